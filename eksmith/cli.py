@@ -1,0 +1,22 @@
+"""The `eksmith` entry point: gathers the commands and turns users' mistakes into messages."""
+
+import sys
+
+import typer
+
+from eksmith.errors import UserError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
+
+
+@app.callback()
+def eksmith() -> None:
+    """Build, check and reach an Amazon EKS platform."""
+
+
+def main() -> None:
+    try:
+        app()
+    except UserError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""The typed configuration, and loading it from YAML. Nothing here imports jsii."""

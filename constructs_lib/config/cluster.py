@@ -1,0 +1,30 @@
+"""The control plane."""
+
+from typing import Annotated, Literal
+
+from constructs_lib.config.base import Many, Model
+from constructs_lib.config.scalars import Cidr, KmsKeyArn, KubernetesVersion, RetentionDays, Zone, spelled
+
+LogType = Annotated[
+    Literal["api", "audit", "authenticator", "controllerManager", "scheduler"],
+    spelled("api", "audit", "authenticator", "controllerManager", "scheduler"),
+]
+
+
+class ClusterConfig(Model):
+    public_access_cidrs: Many[Cidr]
+    """Ranges that may reach the API's public endpoint. `[]`: the private endpoint only."""
+    private_access_cidrs: Many[Cidr] = []
+    """Ranges, such as a VPN's, that may reach the private endpoint. Nodes and peered VPCs always may."""
+    version: KubernetesVersion = "1.36"
+    """The Kubernetes version. It rises one minor version a deploy, never falls, and rolls the nodes."""
+    service_cidr: Cidr = "172.20.0.0/16"
+    """The range of Service addresses. Changing it replaces the cluster."""
+    zones: Many[Zone] = []
+    """The control plane's zones, which are permanent. Empty: the network's; pin them before adding one."""
+    logs: Many[LogType] = ["api", "audit", "authenticator"]
+    """The control-plane logs to keep in CloudWatch."""
+    log_retention_days: RetentionDays = 90
+    """How long CloudWatch keeps them."""
+    kms_key: KmsKeyArn | None = None
+    """A key of yours for secrets, in place of a new one. It can't be changed later."""

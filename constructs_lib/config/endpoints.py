@@ -1,0 +1,25 @@
+"""The AWS services that nodes must reach through VPC endpoints when there is no NAT."""
+
+from constructs_lib.config.platform import PlatformConfig
+
+
+def required_endpoints(config: PlatformConfig) -> dict[str, str]:
+    """Each service's short name, with what needs it. All are interface endpoints but `s3`."""
+    if config.network.nat != "none":
+        return {}
+    needs = {
+        "s3": "pulling image layers",
+        "ecr.api": "pulling images",
+        "ecr.dkr": "pulling images",
+        "ec2": "the CNI and the nodes' bootstrap",
+        "eks": "describing the cluster",
+        "eks-auth": "Pod Identity",
+        "sts": "IRSA and Fargate",
+    }
+    if config.karpenter.enabled:
+        needs |= {"ssm": "Karpenter's AMI aliases", "sqs": "Karpenter's interruption queue"}
+    if config.access.ssm.enabled:
+        needs |= {"ssm": "Session Manager", "ssmmessages": "Session Manager"}
+    if config.cluster_autoscaler.enabled:
+        needs["autoscaling"] = "Cluster Autoscaler"
+    return needs

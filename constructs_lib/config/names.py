@@ -1,0 +1,47 @@
+"""The names that eksmith gives to stacks and to things in AWS. Users' state depends on every one."""
+
+import hashlib
+from typing import Literal
+
+STACK_NEEDS: dict[str, tuple[str, ...]] = {
+    "vpc": (),
+    "cluster": ("vpc",),
+    "ssm": ("vpc", "cluster"),
+    "eice": ("vpc", "cluster"),
+    "auth": ("cluster", "ssm"),
+    "nodes": ("vpc", "cluster", "auth", "ssm"),
+    "karpenter": ("cluster", "auth", "nodes"),
+    "node-classes": ("vpc", "cluster", "ssm", "karpenter"),
+}
+"""Each stack, in an order that deploys, with the stacks that must precede it."""
+
+NodeKind = Literal["managed", "self-managed", "karpenter", "fargate"]
+NODE_KINDS: tuple[NodeKind, ...] = ("managed", "self-managed", "karpenter", "fargate")
+
+CLUSTER_TAG = "eksmith:cluster"
+"""On every instance, with the cluster's name. The operator policies match on it."""
+GROUP_TAG = "eksmith:node-group"
+RELAY_TAG = "eksmith:relay"
+
+ROLE_NAME_LIMIT = 64
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
+def fit(name: str, limit: int) -> str:
+    """The name itself if it fits; otherwise its start and a digest, which keeps long names distinct."""
+    return name if len(name) <= limit else f"{name[: limit - 9]}-{digest(name)}"
+
+
+def stack_name(cluster: str, stack: str) -> str:
+    return f"{cluster}-{stack}"
+
+
+def role_name(cluster: str, purpose: str) -> str:
+    return fit(f"{cluster}-{purpose}", ROLE_NAME_LIMIT)
+
+
+def node_role_name(cluster: str, kind: NodeKind) -> str:
+    return role_name(cluster, f"{kind}-node")

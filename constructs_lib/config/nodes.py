@@ -1,0 +1,149 @@
+"""Node groups, Fargate profiles, and what all nodes share."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from constructs_lib.config.base import Many, Model
+from constructs_lib.config.scalars import (
+    Accelerator,
+    AmiId,
+    Architecture,
+    CapacityType,
+    Cidr,
+    InstanceType,
+    KmsKeyArn,
+    KubernetesVersion,
+    LoginUser,
+    Name,
+    OperatingSystem,
+    Policy,
+    SecurityGroupId,
+    Zone,
+    shaped,
+    spelled,
+)
+
+
+class Taint(Model):
+    key: str
+    """The taint's key."""
+    value: str = ""
+    """Its value, if any."""
+    effect: Annotated[
+        Literal["NoSchedule", "PreferNoSchedule", "NoExecute"],
+        spelled("NoSchedule", "PreferNoSchedule", "NoExecute"),
+    ]
+    """What happens to pods that don't tolerate it."""
+
+
+def sorted_taints(taints: list[Taint]) -> list[Taint]:
+    """One order, so that reordering the file rolls no node."""
+    return sorted(taints, key=lambda taint: (taint.key, taint.effect))
+
+
+class MachineConfig(Model):
+    """What a node group and a Karpenter node class have in common. Changing any of it rolls the nodes."""
+
+    os: OperatingSystem = "al2023"
+    """The operating system, which decides the AMI family and the form of user data."""
+    ami_version: (
+        Annotated[str, shaped(r"latest|v\d{8}|v?\d+\.\d+\.\d+", "a release such as v20260714 or v1.64.0")]
+        | None
+    ) = None
+    """An EKS AMI release. Omitted: a fixed one, or for a managed group the newest on the day of creation."""
+    ami_id: AmiId | None = None
+    """A custom AMI built from the EKS AMI of `os`."""
+    login_user: LoginUser = "ec2-user"
+    """The user that SSH keys are installed for. On Amazon Linux it must exist in the AMI."""
+    disk_gib: Annotated[int, Field(ge=1, le=65536)] = 50
+    """The size of the encrypted gp3 disk that holds images and pods' data."""
+    user_data: str = ""
+    """Amazon Linux: a script, cloud-config, a NodeConfig or MIME. Bottlerocket: TOML."""
+    tags: dict[str, str] = {}
+    """Tags for the instances, their volumes and their interfaces, laid over the platform's."""
+
+
+class NodeGroupConfig(MachineConfig):
+    type: Annotated[Literal["managed", "self_managed"], spelled("managed", "self_managed")] = "managed"
+    """An EKS managed group, or an Auto Scaling group. Changing it replaces the group."""
+    instance_types: Many[InstanceType] = ["t3.medium"]
+    """Types of one architecture, in order of preference. Changing them replaces a managed group."""
+    architecture: Architecture | None = None
+    """Only needed for instance types newer than eksmith's table."""
+    accelerator: Accelerator | None = None
+    """Which drivers the AMI has. Omitted: those that the instance types need."""
+    capacity_type: CapacityType = "on_demand"
+    """Changing it replaces a managed group."""
+    version: KubernetesVersion | None = None
+    """Holds the nodes at an older version while the control plane moves. Omitted: the cluster's."""
+    zones: Many[Zone] = []
+    """Empty: the network's. A managed group is replaced when its zones change, so pin them."""
+    min_size: Annotated[int, Field(ge=0)] = 2
+    """The fewest nodes."""
+    max_size: Annotated[int, Field(ge=1)] | None = None
+    """The most nodes. Omitted: the desired size."""
+    desired_size: Annotated[int, Field(ge=0)] | None = None
+    """The nodes to start with. Omitted: `min_size`."""
+    enforce_desired_size: bool = False
+    """Return to `desired_size` on every deploy. Otherwise it counts at creation only."""
+    max_unavailable: Annotated[int, Field(ge=1, le=100)] | None = None
+    """How many nodes a roll takes at once. Omitted: one."""
+    max_unavailable_percentage: Annotated[int, Field(ge=1, le=100)] | None = None
+    """The same, as a share of the group."""
+    labels: dict[str, str] = {}
+    """Kubernetes labels. With `ami_id`, or in a self-managed group, changing them rolls the nodes."""
+    taints: Many[Taint] = []
+    """Kubernetes taints. With `ami_id`, or in a self-managed group, changing them rolls the nodes."""
+
+    @property
+    def initial_size(self) -> int:
+        return self.min_size if self.desired_size is None else self.desired_size
+
+    @property
+    def largest_size(self) -> int:
+        return self.max_size or max(self.initial_size, 1)
+
+    @property
+    def joins_by_itself(self) -> bool:
+        """EKS adds the cluster's details to user data only for a managed group on its own AMI."""
+        return self.type == "self_managed" or self.ami_id is not None
+
+
+class FargateSelector(Model):
+    namespace: Annotated[str, shaped(r"[a-z0-9*?][a-z0-9*?-]{0,62}", "a namespace, or a pattern: jobs-*")]
+    """The pods' namespace; `*` and `?` are wildcards."""
+    labels: dict[str, str] = {}
+    """Labels that the pods must all have."""
+
+
+class FargateProfileConfig(Model):
+    selectors: Many[FargateSelector]
+    """Which pods run on Fargate. Changing them replaces the profile."""
+    zones: Many[Zone] = []
+    """Empty: the network's. Changing them replaces the profile."""
+
+
+class IngressRuleConfig(Model):
+    ports: Annotated[str, shaped(r"\d{1,5}(-\d{1,5})?", "a port, or a range such as 30000-32767")]
+    """A port, or a range such as `30000-32767`."""
+    protocol: Annotated[Literal["tcp", "udp"], spelled("tcp", "udp")] = "tcp"
+    """The IP protocol."""
+    from_cidrs: Many[Cidr] = []
+    """Ranges that may connect."""
+    from_security_groups: Many[SecurityGroupId] = []
+    """Security groups whose members may connect."""
+
+    @property
+    def port_range(self) -> tuple[int, int]:
+        first, _, last = self.ports.partition("-")
+        return int(first), int(last or first)
+
+
+class NodesConfig(Model):
+    policies: Many[Policy] = []
+    """More managed policies for the role of every EC2 node: ARNs, or AWS's own by name."""
+    ingress: dict[Name, IngressRuleConfig] = {}
+    """More rules for the node security group."""
+    disk_kms_key: KmsKeyArn | None = None
+    """A key for nodes' disks; name the account's default EBS key here if it is yours. Rolls the nodes."""

@@ -1,0 +1,84 @@
+"""The whole configuration."""
+
+from constructs_lib.config.access import AccessConfig
+from constructs_lib.config.arns import Principal, partition_of
+from constructs_lib.config.auth import AuthConfig
+from constructs_lib.config.aws import AwsConfig, StateConfig
+from constructs_lib.config.base import Model
+from constructs_lib.config.cluster import ClusterConfig
+from constructs_lib.config.karpenter import KarpenterConfig
+from constructs_lib.config.network import NetworkConfig
+from constructs_lib.config.nodes import FargateProfileConfig, NodeGroupConfig, NodesConfig
+from constructs_lib.config.scalars import ClusterName, Name, Region
+from constructs_lib.config.subnets import zones_of
+from constructs_lib.config.workloads import (
+    STANDARD_ADDONS,
+    AddonConfig,
+    ClusterAutoscalerConfig,
+    WorkloadRoleConfig,
+)
+
+
+class PlatformConfig(Model):
+    """One EKS platform. Defaults never change between releases, since a change would alter clusters."""
+
+    name: ClusterName
+    """The cluster's name, and the start of every stack's and role's: unique in the account."""
+    region: Region
+    """The AWS region, which also decides the partition."""
+    cluster: ClusterConfig
+    """The control plane."""
+    auth: AuthConfig
+    """Who may use the Kubernetes API."""
+    aws: AwsConfig = AwsConfig.model_construct()
+    """Who deploys."""
+    tags: dict[str, str] = {}
+    """Tags for everything, instances included, so changing them rolls every node."""
+    state: StateConfig | None = None
+    """State in S3. Omitted: local files."""
+    network: NetworkConfig = NetworkConfig.model_construct()
+    """The VPC."""
+    nodes: NodesConfig = NodesConfig.model_construct()
+    """What all EC2 nodes share."""
+    node_groups: dict[Name, NodeGroupConfig] = {"system": NodeGroupConfig.model_construct()}
+    """Omitted: one managed group, `system`, of two nodes. `{}`: none."""
+    fargate_profiles: dict[Name, FargateProfileConfig] = {}
+    """Pods to run on Fargate."""
+    addons: dict[Name, AddonConfig] = {}
+    """EKS add-ons. vpc-cni, kube-proxy, coredns and eks-pod-identity-agent are there unless `false`."""
+    workload_roles: dict[Name, WorkloadRoleConfig] = {}
+    """IAM roles for pods."""
+    cluster_autoscaler: ClusterAutoscalerConfig = ClusterAutoscalerConfig.model_construct(enabled=False)
+    """Cluster Autoscaler, which scales node groups between their bounds."""
+    karpenter: KarpenterConfig = KarpenterConfig.model_construct()
+    """Karpenter. To remove it, first deploy with `node_classes: {}` and `node_pools: {}`."""
+    access: AccessConfig = AccessConfig.model_construct()
+    """The ways into a node."""
+    suppress: dict[str, str] = {}
+    """Warnings to leave out: each code, with the reason."""
+
+    @property
+    def partition(self) -> str:
+        return partition_of(self.region)
+
+    @property
+    def zones(self) -> list[str]:
+        return zones_of(self.network, self.region)
+
+    @property
+    def control_plane_zones(self) -> list[str]:
+        intra_subnets = self.network.existing.intra_subnets if self.network.existing else {}
+        return sorted(set(self.cluster.zones or intra_subnets or self.zones))
+
+    @property
+    def admins(self) -> list[str]:
+        """`auth.admins` and the file's `aws.assume_role`, each principal once."""
+        by_principal: dict[Principal | str, str] = {}
+        for arn in [*self.auth.admins, *filter(None, [self.aws.assume_role])]:
+            by_principal.setdefault(Principal.parse(arn) if arn.startswith("arn:") else arn, arn)
+        return sorted(by_principal.values())
+
+    @property
+    def enabled_addons(self) -> dict[str, AddonConfig]:
+        addons = dict.fromkeys(STANDARD_ADDONS, AddonConfig()) | self.addons
+        return {name: addon for name, addon in sorted(addons.items()) if addon.enabled}

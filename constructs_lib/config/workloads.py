@@ -1,0 +1,69 @@
+"""Add-ons, and IAM roles for pods."""
+
+from typing import Annotated, Literal
+
+from pydantic import JsonValue
+
+from constructs_lib.config.base import Feature, Many, Model
+from constructs_lib.config.scalars import (
+    ChartVersion,
+    KubernetesName,
+    Policy,
+    ServiceAccount,
+    shaped,
+    spelled,
+)
+
+Values = dict[str, JsonValue]
+"""Free-form settings that eksmith passes on, such as a chart's."""
+
+ADDONS_BEFORE_NODES = ("eks-pod-identity-agent", "kube-proxy", "vpc-cni")
+"""Nodes never turn Ready without a CNI, and these three install without nodes."""
+STANDARD_ADDONS = (*ADDONS_BEFORE_NODES, "coredns")
+
+
+class StatementConfig(Model):
+    actions: Many[Annotated[str, shaped(r"\*|[a-z0-9-]+:[\w*?]+", "an IAM action such as s3:GetObject")]]
+    """IAM actions."""
+    resources: Many[Annotated[str, shaped(r"\*|arn:.+", "an ARN, or *")]]
+    """ARNs, or `*`."""
+    effect: Annotated[Literal["Allow", "Deny"], spelled("Allow", "Deny")] = "Allow"
+    """Whether the statement allows or denies."""
+    conditions: dict[str, dict[str, Many[str]]] = {}
+    """Operator, then condition key, then values, as in IAM."""
+
+
+class PodRoleConfig(Model):
+    service_account: ServiceAccount
+    """The service account whose pods get the role."""
+    policies: Many[Policy] = []
+    """Managed policies: ARNs, or AWS's own by name."""
+    statements: Many[StatementConfig] = []
+    """An inline policy."""
+
+
+class WorkloadRoleConfig(PodRoleConfig):
+    namespace: KubernetesName
+    """The service account's namespace."""
+    via: Annotated[Literal["pod_identity", "irsa"], spelled("pod_identity", "irsa")] = "pod_identity"
+    """With `irsa`, which Fargate needs, annotate the service account with the role's ARN yourself."""
+
+
+class AddonConfig(Feature):
+    version: Annotated[str, shaped(r"v\d[\w.+-]*", "an add-on version such as v1.19.2-eksbuild.1")] | None = (
+        None
+    )
+    """Omitted: EKS's default on the day of creation, which then stays."""
+    values: Values = {}
+    """The add-on's configuration values."""
+    role: PodRoleConfig | None = None
+    """A role of its own, by Pod Identity."""
+
+
+class ClusterAutoscalerConfig(Feature):
+    version: ChartVersion = "9.53.0"
+    """The chart's version. The image follows the cluster's version, unless `values` sets `image.tag`."""
+    chart_repository: str = "https://kubernetes.github.io/autoscaler"
+    """A chart repository, an OCI mirror, or a folder that holds `cluster-autoscaler/`."""
+    values: Values = {}
+    """Helm values, laid over eksmith's."""

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from eksmith.commands.setup import setup
 from eksmith.errors import UserError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
@@ -12,6 +13,9 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_comp
 @app.callback()
 def eksmith() -> None:
     """Build, check and reach an Amazon EKS platform."""
+
+
+app.command()(setup)
 
 
 def main() -> None:

@@ -1,0 +1,95 @@
+"""Finding an installed toolchain and running programs from it."""
+
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from eksmith.errors import UserError
+
+FOLDER_NAME = ".toolchain"
+LOCATION_VARIABLE = "EKSMITH_TOOLCHAIN"
+_REMEDY = "Run `make setup`, or `eksmith setup`, to install it."
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    """A folder that `eksmith setup` fills with Node, Terraform, the providers and the rest."""
+
+    root: Path
+
+    @classmethod
+    def find(cls) -> Self:
+        """The toolchain that EKSMITH_TOOLCHAIN names, or else the nearest one."""
+        toolchain = cls.locate()
+        if not toolchain.root.is_dir():
+            raise UserError(f"There is no toolchain at {toolchain.root}. {_REMEDY}")
+        if not toolchain.activation_script.is_file():
+            raise UserError(f"The toolchain at {toolchain.root} is incomplete. {_REMEDY}")
+        return toolchain
+
+    @classmethod
+    def locate(cls) -> Self:
+        """Where the toolchain is, or where it belongs if there is none yet."""
+        if named := os.environ.get(LOCATION_VARIABLE):
+            return cls(Path(named).expanduser().resolve())
+        upwards = [Path.cwd(), *Path.cwd().parents]
+        beside_virtual_environment = [Path(sys.prefix).parent] if sys.prefix != sys.base_prefix else []
+        for folder in upwards + beside_virtual_environment:
+            if (folder / FOLDER_NAME).is_dir():
+                return cls((folder / FOLDER_NAME).resolve())
+        project = next((folder for folder in upwards if (folder / "cdktf.json").is_file()), Path.cwd())
+        return cls(project / FOLDER_NAME)
+
+    @property
+    def bin(self) -> Path:
+        """Links to the tools alone, so their dependencies (a Python, an OpenSSL) shadow nothing."""
+        return self.root / "bin"
+
+    @property
+    def provider_mirror(self) -> Path:
+        return self.root / "conda" / "plugins"
+
+    @property
+    def terraform_config(self) -> Path:
+        return self.root / "terraform.rc"
+
+    @property
+    def activation_script(self) -> Path:
+        """A file for a shell to source. It is written last, so it marks a finished install."""
+        return self.root / "activate"
+
+    def executable(self, name: str) -> Path:
+        path = self.bin / name
+        if not path.is_file():
+            raise UserError(f"`{name}` is missing from the toolchain at {self.root}. {_REMEDY}")
+        return path
+
+    def search_path(self) -> list[str]:
+        """The folders that go before the user's PATH: `python` must be the one running eksmith."""
+        return [str(Path(sys.executable).parent), str(self.bin)]
+
+    def variables(self) -> dict[str, str]:
+        """Settings that point Terraform at the local providers and stop every call home."""
+        return {
+            LOCATION_VARIABLE: str(self.root),
+            "TF_CLI_CONFIG_FILE": str(self.terraform_config),
+            # Naming it outright: a Python outside a virtual environment may sit beside another one.
+            "TERRAFORM_BINARY_NAME": str(self.bin / "terraform"),
+            # `terraform providers lock` ignores mirrors and dials the public registry.
+            "CDKTF_SKIP_PROVIDER_LOCK": "true",
+            "CDKTF_HOME": str(self.root / "cdktf-home"),
+            "CHECKPOINT_DISABLE": "1",
+            "DISABLE_VERSION_CHECK": "true",
+        }
+
+    def environment(self, base: Mapping[str, str]) -> dict[str, str]:
+        """A copy of `base` in which commands use this toolchain."""
+        ours = self.search_path()
+        theirs = [entry for entry in base.get("PATH", os.defpath).split(os.pathsep) if entry not in ours]
+        environment = {**base, **self.variables(), "PATH": os.pathsep.join(ours + list(filter(None, theirs)))}
+        # With a plugin cache Terraform would copy each provider instead of linking to the mirror.
+        environment.pop("TF_PLUGIN_CACHE_DIR", None)
+        return environment

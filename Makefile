@@ -1,0 +1,49 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIPENV_VERSION := 2026.14.2
+
+export EKSMITH_TOOLCHAIN ?= $(CURDIR)/.toolchain
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+WITH_TOOLS := . "$$EKSMITH_TOOLCHAIN/activate" &&
+
+.PHONY: help setup demo lint test test-all benchmark lock
+.NOTPARALLEL:
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+
+setup: .venv/.installed ## Install the Python environment and the toolchain
+	@$(BIN)/eksmith setup
+	@$(WITH_TOOLS) python scripts/warm_bindings.py
+
+demo: setup ## Deploy the whole platform to a local sandbox
+	@$(BIN)/eksmith sandbox demo
+
+lint: setup ## Check style, types and the layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint ## Lint, then test, with one full sandbox lifecycle
+	$(WITH_TOOLS) pytest -m "not long"
+
+test-all: test ## The same, then the longer scenarios
+	$(WITH_TOOLS) pytest -m long
+
+benchmark: setup ## Measure a synth against its targets
+	@$(WITH_TOOLS) python -m benchmarks
+
+lock: ## Write Pipfile.lock again, after a change to Pipfile or pyproject.toml
+	$(PYTHON) scripts/lock.py $(PIPENV_VERSION)
+
+.venv/.installed: Pipfile.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("eksmith needs Python 3.11 or later: try make PYTHON=python3.11")'
+	@echo "Installing the Python environment into .venv" >&2
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(BIN)/python scripts/requirements.py > .venv/requirements.txt
+	@$(BIN)/python -m pip install --quiet --no-deps --no-compile --require-hashes -r .venv/requirements.txt
+	@$(BIN)/python -m pip install --quiet --no-deps --editable .
+	@# On every core, where pip would use one. Like pip, go on past a file that doesn't compile.
+	@$(BIN)/python -m compileall -qq -j 0 .venv/lib || true
+	@touch $@

@@ -1,0 +1,35 @@
+"""Writes Pipfile.lock with the given version of pipenv, naming no package index."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+LOCK = Path("Pipfile.lock")
+
+
+def run_pipenv_lock(version: str) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        venv.create(scratch, with_pip=True)
+        python = Path(scratch, "bin", "python")
+        subprocess.run([python, "-m", "pip", "install", "--quiet", f"pipenv=={version}"], check=True)
+        # Seeing an active environment, pipenv neither creates one nor touches the project's.
+        environment = os.environ | {"VIRTUAL_ENV": scratch, "PIPENV_VERBOSITY": "-1"}
+        subprocess.run([python, "-m", "pipenv", "lock"], check=True, env=environment)
+
+
+def forget_indexes() -> None:
+    """Whoever installs from the lock then uses the index that they have configured."""
+    lock = json.loads(LOCK.read_text())
+    lock["_meta"]["sources"] = []
+    for entry in [*lock["default"].values(), *lock["develop"].values()]:
+        entry.pop("index", None)
+    LOCK.write_text(json.dumps(lock, indent=4, sort_keys=True) + "\n")
+
+
+if __name__ == "__main__":
+    run_pipenv_lock(sys.argv[1])
+    forget_indexes()

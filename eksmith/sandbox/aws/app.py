@@ -1,0 +1,105 @@
+"""The WSGI application: check each request, then answer it ourselves or hand it to moto."""
+
+import io
+import logging
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from moto.core.config import default_user_config
+from moto.core.exceptions import ServiceException
+from moto.core.request import Request
+from moto.iam.models import get_account_id_from
+from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
+from werkzeug.exceptions import HTTPException
+from werkzeug.wrappers import Response
+
+from eksmith.sandbox.aws import autoscaling, ec2, eks, iam, sqs, ssm
+from eksmith.sandbox.aws.call import STATE_LOCK, AwsError, Call, Handlers
+from eksmith.sandbox.aws.control_planes import ControlPlanes
+from eksmith.sandbox.aws.model_check import ERROR_CODES, check_request
+from eksmith.sandbox.aws.wire import Exchange, Signer, read_signer
+
+logger = logging.getLogger(__name__)
+
+_HANDLERS: dict[str, Handlers] = {
+    "autoscaling": autoscaling.HANDLERS,
+    "ec2": ec2.HANDLERS,
+    "eks": eks.HANDLERS,
+    "iam": iam.HANDLERS,
+    "sqs": sqs.HANDLERS,
+    "ssm": ssm.HANDLERS,
+}
+
+
+def create_app(control_planes: ControlPlanes) -> WSGIApplication:
+    """Every AWS service on one endpoint. Like moto's, its state belongs to the process."""
+    default_user_config["iam"] = {"load_aws_managed_policies": True}
+    ec2.register_resource_types()
+    return _Application(control_planes)
+
+
+class _MotoRefusedError(Exception):
+    def __init__(self, response: Response) -> None:
+        self.response = response
+
+
+class _Application:
+    def __init__(self, control_planes: ControlPlanes) -> None:
+        self._control_planes = control_planes
+        self._moto = DomainDispatcherApplication(create_backend_app)
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        request = Request(environ)
+        request.get_data()  # Before the lock, so that a slow upload holds nobody up.
+        signer = read_signer(request)
+        with STATE_LOCK:
+            if signer and signer.service in ERROR_CODES:
+                response = self._answer(request, signer)
+            else:
+                response = self._ask_moto(request)
+        return response(environ, start_response)
+
+    def _answer(self, request: Request, signer: Signer) -> Response:
+        try:
+            exchange = Exchange(signer.service, request)
+        except (HTTPException, NotImplementedError):
+            return Response(f"{signer.service} has no such operation.", 400)
+        action = f"{signer.service}:{exchange.operation.name}"
+        try:
+            return self._run(request, signer, exchange)
+        except _MotoRefusedError as refusal:
+            return refusal.response
+        except ServiceException as error:
+            return exchange.respond(error)
+        # These two go out as 400s: on a 500, Terraform would retry for up to an hour.
+        except NotImplementedError as error:
+            message = f"The sandbox doesn't emulate this use of {action}. {error}"
+            return exchange.respond(AwsError("SandboxUnsupported", message.strip()))
+        except Exception as error:
+            logger.exception("%s failed", action)
+            return exchange.respond(AwsError("SandboxFailure", f"{action} failed in the sandbox: {error!r}"))
+
+    def _run(self, request: Request, signer: Signer, exchange: Exchange) -> Response:
+        params = exchange.params()
+        check_request(signer.service, exchange.operation.input_shape, params)
+        handler = _HANDLERS.get(signer.service, {}).get(exchange.operation.name)
+        if handler is None:
+            if signer.service == "eks":  # moto's EKS knows nothing of our clusters.
+                raise NotImplementedError
+            return self._ask_moto(request)
+
+        def forward() -> Response:
+            response = self._ask_moto(request)
+            if response.status_code >= 400:
+                raise _MotoRefusedError(response)
+            return response
+
+        account = get_account_id_from(signer.access_key_id)
+        result = handler(
+            Call(params, account, signer.region, signer.access_key_id, self._control_planes, forward)
+        )
+        return result if isinstance(result, Response) else exchange.respond(result)
+
+    def _ask_moto(self, request: Request) -> Response:
+        environ = {**request.environ, "wsgi.input": io.BytesIO(request.get_data())}
+        return Response.from_app(self._moto, environ, buffered=True)

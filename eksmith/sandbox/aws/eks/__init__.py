@@ -1,0 +1,30 @@
+"""EKS, in place of moto's. Every change takes effect at once, and no node is ever launched."""
+
+from eksmith.sandbox.aws.call import Handlers
+from eksmith.sandbox.aws.eks import (
+    access_entries,
+    access_policies,
+    addons,
+    cluster_updates,
+    clusters,
+    fargate_profiles,
+    identity_providers,
+    node_groups,
+    pod_identity,
+    tags,
+    updates,
+)
+
+HANDLERS: Handlers = {
+    **access_entries.HANDLERS,
+    **access_policies.HANDLERS,
+    **addons.HANDLERS,
+    **cluster_updates.HANDLERS,
+    **clusters.HANDLERS,
+    **fargate_profiles.HANDLERS,
+    **identity_providers.HANDLERS,
+    **node_groups.HANDLERS,
+    **pod_identity.HANDLERS,
+    **tags.HANDLERS,
+    **updates.HANDLERS,
+}

@@ -1,0 +1,50 @@
+"""The access that EKS grants unasked: to the creator, and to managed groups' and Fargate's roles."""
+
+from eksmith.sandbox.aws.call import Call
+from eksmith.sandbox.aws.eks.access_entries import new_entry
+from eksmith.sandbox.aws.eks.access_policies import grant, policy_arn
+from eksmith.sandbox.aws.eks.store import Cluster
+
+_NODE_GROUPS = ("system:bootstrappers", "system:nodes")
+_AWS_AUTH_MAPPINGS = {
+    "EC2_LINUX": ("system:node:{{EC2PrivateDNSName}}", _NODE_GROUPS),
+    "FARGATE_LINUX": ("system:node:{{SessionName}}", (*_NODE_GROUPS, "system:node-proxier")),
+}
+
+
+def create_entries(cluster: Cluster) -> None:
+    """Run when a cluster first gains access entries."""
+    if cluster.creator_arn:
+        entry = new_entry(cluster, cluster.creator_arn, "STANDARD")
+        admin = policy_arn(cluster.arn.split(":")[1], "AmazonEKSClusterAdminPolicy")
+        grant(entry, admin, {"type": "cluster"})
+        cluster.access_entries[cluster.creator_arn] = entry
+    for role_arn, entry_type in _roles_in_use(cluster).items():
+        cluster.access_entries.setdefault(role_arn, new_entry(cluster, role_arn, entry_type))
+
+
+def admit_role(call: Call, cluster: Cluster, role_arn: str, entry_type: str) -> None:
+    if cluster.mode != "API":
+        call.control_planes.map_role(cluster.arn, _without_path(role_arn), *_AWS_AUTH_MAPPINGS[entry_type])
+    if cluster.mode != "CONFIG_MAP":
+        cluster.access_entries.setdefault(role_arn, new_entry(cluster, role_arn, entry_type))
+
+
+def release_role(call: Call, cluster: Cluster, role_arn: str) -> None:
+    """Run after a group or profile has gone. The last one to use a role takes its access with it."""
+    if role_arn in _roles_in_use(cluster):
+        return
+    if cluster.access_entries.get(role_arn, {}).get("type") in _AWS_AUTH_MAPPINGS:
+        del cluster.access_entries[role_arn]
+    if cluster.mode != "API":
+        call.control_planes.unmap_role(cluster.arn, _without_path(role_arn))
+
+
+def _roles_in_use(cluster: Cluster) -> dict[str, str]:
+    return {group["nodeRole"]: "EC2_LINUX" for group in cluster.node_groups.values()} | {
+        profile["podExecutionRoleArn"]: "FARGATE_LINUX" for profile in cluster.fargate_profiles.values()
+    }
+
+
+def _without_path(role_arn: str) -> str:
+    return f"{role_arn.partition('/')[0]}/{role_arn.rpartition('/')[2]}"

@@ -1,0 +1,84 @@
+"""What EKS refuses in the launch template of a managed node group."""
+
+import base64
+import email
+import tomllib
+from dataclasses import dataclass
+
+from moto.core.exceptions import ServiceException
+
+from eksmith.sandbox.aws.call import Call, Document
+from eksmith.sandbox.aws.eks import references
+from eksmith.sandbox.aws.eks.errors import invalid_parameter
+
+
+@dataclass(frozen=True)
+class NodeTemplate:
+    specification: Document
+    """The id, name and version number, as EKS reports them."""
+    data: Document
+
+    @property
+    def image_id(self) -> str | None:
+        return self.data.get("ImageId") or None
+
+
+def find_template(call: Call) -> NodeTemplate:
+    wanted = call.params["launchTemplate"]
+    if bool(wanted.get("id")) == bool(wanted.get("name")):
+        raise invalid_parameter("Give the launch template's id or its name, but not both.")
+    try:
+        if wanted.get("id"):
+            template = call.ec2.get_launch_template(wanted["id"])
+        else:
+            template = call.ec2.get_launch_template_by_name(wanted["name"])
+        version = template.get_version(wanted.get("version") or "$Default")
+    except ServiceException as error:
+        raise invalid_parameter(f"The launch template {wanted} was not found.") from error
+    return NodeTemplate(
+        {"id": template.id, "name": template.name, "version": str(version.number)}, version.data
+    )
+
+
+def check_template(call: Call, template: NodeTemplate, group: Document, vpc_id: str) -> None:
+    data = template.data
+    interfaces = data.get("NetworkInterfaces", [])
+    for setting, present in {
+        "an instance profile": any(data.get("IamInstanceProfile", {}).values()),
+        "a subnet": any(interface.get("SubnetId") for interface in interfaces),
+        "a shutdown behaviour": data.get("InstanceInitiatedShutdownBehavior"),
+        "hibernation": data.get("HibernationOptions", {}).get("Configured"),
+        "spot market options": data.get("InstanceMarketOptions", {}).get("MarketType") == "spot",
+    }.items():
+        if present:
+            raise invalid_parameter(f"A managed node group's launch template can't specify {setting}.")
+    if data.get("InstanceType") and group.get("instanceTypes"):
+        raise invalid_parameter("Give instance types in the launch template or the node group, not both.")
+    group_ids = [*data.get("SecurityGroupIds", []), *(g for i in interfaces for g in i.get("Groups", []))]
+    references.check_security_groups(call, group_ids, vpc_id)
+    if data.get("KeyName") and data["KeyName"] not in call.ec2.keypairs:
+        raise invalid_parameter(f"The key pair {data['KeyName']} was not found.")
+    if template.image_id:
+        if given := [name for name in ("version", "releaseVersion") if call.params.get(name)]:
+            raise invalid_parameter(f"A launch template with an image id rules out {' and '.join(given)}.")
+        if group["amiType"] != "CUSTOM":
+            raise invalid_parameter(
+                f"A launch template with an image id rules out amiType {group['amiType']}."
+            )
+    elif group["amiType"] == "CUSTOM":
+        raise invalid_parameter("The CUSTOM AMI type needs an image id in the launch template.")
+    elif data.get("UserData"):
+        _check_user_data(base64.b64decode(str(data["UserData"])), group["amiType"])
+
+
+def _check_user_data(user_data: bytes, ami_type: str) -> None:
+    """EKS merges its own join data into this, so it must be able to parse it."""
+    if ami_type.startswith("BOTTLEROCKET"):
+        try:
+            tomllib.loads(user_data.decode())
+        except ValueError as error:
+            raise invalid_parameter(f"User data for {ami_type} must be TOML: {error}") from error
+        return
+    message = email.message_from_bytes(user_data)
+    if not message.is_multipart() or message.defects:
+        raise invalid_parameter(f"User data for {ami_type} must be in the MIME multipart format.")

@@ -1,0 +1,107 @@
+"""The families of EKS node images, and their releases.
+
+The sandbox can't know every release that AWS has published, so it lists a few real ones and accepts
+any other that could exist. Image ids, patch numbers and commit hashes are made up.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from eksmith.sandbox.aws import versions
+
+System = Literal["al2023", "al2", "bottlerocket"]
+
+_LISTED_RELEASES: dict[System, tuple[str, ...]] = {
+    "al2023": ("20260714", "20260923"),
+    "al2": ("20251126",),
+    "bottlerocket": ("1.64.0", "1.66.0"),
+}
+_LAST_AL2_VERSION = "1.32"
+_FIRST_DATED_RELEASE = date(2024, 1, 1)
+
+
+@dataclass(frozen=True)
+class Family:
+    """The images of one AMI type for one Kubernetes version."""
+
+    ami_type: str
+    system: System
+    version: str
+    architecture: str
+    parameter_path: str
+    name_prefix: str
+
+    @property
+    def listed_releases(self) -> tuple[str, ...]:
+        return _LISTED_RELEASES[self.system]
+
+    @property
+    def latest_release(self) -> str:
+        return self.listed_releases[-1]
+
+    def could_have(self, release: str) -> bool:
+        if self.system == "bottlerocket":
+            return bool(re.fullmatch(r"1\.\d\d?\.\d", release))
+        try:
+            day = date.fromisoformat(release)
+        except ValueError:
+            return False
+        last = date.fromisoformat(self.latest_release)
+        if self.system == "al2023":
+            last = max(last, date.today())
+        return release.isdigit() and _FIRST_DATED_RELEASE <= day <= last
+
+    def release_version(self, release: str) -> str:
+        """A release as a managed node group spells it."""
+        if self.system == "bottlerocket":
+            return f"{release}-{_digest(release)[:8]}"
+        return f"{self.version}.0-{release}"
+
+    def accepts(self, release_version: str) -> bool:
+        dated = rf"{re.escape(self.version)}\.\d+-(\d{{8}})"
+        match = re.fullmatch(r"(.+)-[0-9a-f]{8}" if self.system == "bottlerocket" else dated, release_version)
+        return bool(match and self.could_have(match[1]))
+
+    def image_name(self, release: str) -> str:
+        suffix = self.release_version(release) if self.system == "bottlerocket" else release
+        return f"{self.name_prefix}-v{suffix}"
+
+    def image_id(self, release: str, region: str) -> str:
+        return f"ami-{_digest(region + self.image_name(release))[:17]}"
+
+
+def find_family(ami_type: str, version: str) -> Family | None:
+    return next((f for f in FAMILIES if (f.ami_type, f.version) == (ami_type, version)), None)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _families(version: str) -> Iterator[Family]:
+    eks = f"/aws/service/eks/optimized-ami/{version}"
+    for arch, in_type, in_name in (("x86_64", "x86_64", "x86_64"), ("arm64", "ARM_64", "aarch64")):
+        for variant in ("standard", "nvidia", "neuron") if arch == "x86_64" else ("standard", "nvidia"):
+            path = f"{eks}/amazon-linux-2023/{arch}/{variant}"
+            name = f"amazon-eks-node-al2023-{arch}-{variant}-{version}"
+            yield Family(f"AL2023_{in_type}_{variant.upper()}", "al2023", version, arch, path, name)
+        for suffix in ("", "-nvidia", "-fips", "-nvidia-fips"):
+            variant = f"aws-k8s-{version}{suffix}"
+            ami_type = f"BOTTLEROCKET_{in_type}{suffix.upper().replace('-', '_')}"
+            path = f"/aws/service/bottlerocket/{variant}/{arch}"
+            yield Family(ami_type, "bottlerocket", version, arch, path, f"bottlerocket-{variant}-{in_name}")
+    if versions.SUPPORTED.index(version) <= versions.SUPPORTED.index(_LAST_AL2_VERSION):
+        for ami_type, arch, suffix in (
+            ("AL2_x86_64", "x86_64", ""),
+            ("AL2_x86_64_GPU", "x86_64", "-gpu"),
+            ("AL2_ARM_64", "arm64", "-arm64"),
+        ):
+            path = f"{eks}/amazon-linux-2{suffix}"
+            yield Family(ami_type, "al2", version, arch, path, f"amazon-eks{suffix}-node-{version}")
+
+
+FAMILIES = tuple(family for version in versions.SUPPORTED for family in _families(version))

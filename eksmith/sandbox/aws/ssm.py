@@ -1,0 +1,77 @@
+"""SSM: the public parameters that name EKS node images, published as they are first asked for."""
+
+import re
+from collections.abc import Iterable
+
+from moto.core.utils import utcnow
+from moto.ec2.models.amis import Ami
+from moto.ssm.models import Parameter, ssm_backends
+from werkzeug.wrappers import Response
+
+from eksmith.sandbox.aws.call import Call, Handlers
+from eksmith.sandbox.aws.node_images import FAMILIES, Family
+
+_AMAZON_EKS_ACCOUNT = "602401143452"
+
+
+def read_parameters(call: Call) -> Response:
+    params = call.params
+    for name in params.get("Names") or [params.get("Name") or params.get("Path", "")]:
+        _publish_around(call, name.rstrip("/") + "/")
+    return call.forward()
+
+
+def _publish_around(call: Call, path: str) -> None:
+    if not path.startswith(("/aws/service/eks/", "/aws/service/bottlerocket/")):
+        return
+    for family in FAMILIES:
+        root = family.parameter_path + "/"
+        if root.startswith(path):
+            _publish(call, family, family.listed_releases)
+        elif path.startswith(root):
+            folder = path.removeprefix(root).partition("/")[0]
+            pinned = re.search(r"\d{8}$" if family.system != "bottlerocket" else r"^[\d.]+", folder)
+            release = pinned[0] if pinned else family.latest_release
+            if family.could_have(release):
+                _publish(call, family, [release])
+
+
+def _publish(call: Call, family: Family, releases: Iterable[str]) -> None:
+    store = ssm_backends[call.account][call.region]._parameters
+    for release in releases:
+        image_id = _register_image(call, family, release)
+        version = family.release_version(release)
+        if family.system == "bottlerocket":
+            folders, alias = [release, version], "latest"
+            values = {"image_id": image_id, "image_version": version}
+        else:
+            folders, alias = [family.image_name(release)], "recommended"
+            values = {"image_id": image_id, "image_name": folders[0], "release_version": version}
+        if release == family.latest_release:
+            folders.append(alias)
+        for folder in folders:
+            for leaf, value in values.items():
+                name = f"{family.parameter_path}/{folder}/{leaf}"
+                store[name] = [Parameter("", name, value, "String", None, None, None, utcnow(), 1, "text")]
+
+
+def _register_image(call: Call, family: Family, release: str) -> str:
+    image_id = family.image_id(release, call.region)
+    if image_id not in call.ec2.amis:
+        call.ec2.amis[image_id] = Ami(
+            call.ec2,
+            image_id,
+            name=family.image_name(release),
+            owner_id=_AMAZON_EKS_ACCOUNT,
+            owner_alias="amazon",
+            public=True,
+            virtualization_type="hvm",
+            architecture=family.architecture,
+            root_device_type="ebs",
+            root_device_name="/dev/xvda",
+            region_name=f"{call.region}a",
+        )
+    return image_id
+
+
+HANDLERS: Handlers = dict.fromkeys(("GetParameter", "GetParameters", "GetParametersByPath"), read_parameters)

@@ -1,0 +1,6 @@
+"""The Kubernetes versions that EKS offers, as of December 2026."""
+
+EXTENDED_SUPPORT = ("1.32", "1.33", "1.34")
+STANDARD_SUPPORT = ("1.35", "1.36")
+SUPPORTED = EXTENDED_SUPPORT + STANDARD_SUPPORT
+DEFAULT = SUPPORTED[-1]

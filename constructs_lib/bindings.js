@@ -3,6 +3,7 @@
 const fs = require("fs");
 const Module = require("module");
 const path = require("path");
+const v8 = require("v8");
 const threads = require("worker_threads");
 
 const resolveFilename = Module._resolveFilename;
@@ -63,3 +64,6 @@ fs.readFileSync = function (file, options) {
   };
   return new Proxy({}, { get });
 };
+
+// A synth makes mostly short-lived garbage. V8 would grow its young generation by 25 MB, for no gain in speed.
+v8.setFlagsFromString("--semi-space-growth-factor=1");

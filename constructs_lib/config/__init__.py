@@ -1,1 +1,107 @@
 """The typed configuration, and loading it from YAML. Nothing here imports jsii."""
+
+from constructs_lib.config.access import (
+    AccessConfig,
+    EiceConfig,
+    ExistingEndpointConfig,
+    RelayConfig,
+    SshConfig,
+    SsmConfig,
+)
+from constructs_lib.config.auth import (
+    AccessPolicyConfig,
+    AuthConfig,
+    IdentityProviderConfig,
+    MastersRoleConfig,
+    PrincipalMapping,
+    RoleMapping,
+    UserMapping,
+)
+from constructs_lib.config.aws import AwsConfig, StateConfig
+from constructs_lib.config.cluster import ClusterConfig
+from constructs_lib.config.findings import ConfigError, Finding, Rule, Severity
+from constructs_lib.config.karpenter import (
+    BudgetConfig,
+    DisruptionConfig,
+    KarpenterConfig,
+    KubeletConfig,
+    NodeClassConfig,
+    NodePoolConfig,
+    RequirementConfig,
+)
+from constructs_lib.config.loading import config_files, load_config, load_configs
+from constructs_lib.config.network import (
+    ExistingVpcConfig,
+    FlowLogsConfig,
+    NetworkConfig,
+    PeeringConfig,
+    ZoneCidrs,
+)
+from constructs_lib.config.nodes import (
+    FargateProfileConfig,
+    FargateSelector,
+    IngressRuleConfig,
+    MachineConfig,
+    NodeGroupConfig,
+    NodesConfig,
+    Taint,
+)
+from constructs_lib.config.platform import PlatformConfig
+from constructs_lib.config.workloads import (
+    AddonConfig,
+    ClusterAutoscalerConfig,
+    PodRoleConfig,
+    StatementConfig,
+    WorkloadRoleConfig,
+)
+
+__all__ = [
+    "AccessConfig",
+    "AccessPolicyConfig",
+    "AddonConfig",
+    "AuthConfig",
+    "AwsConfig",
+    "BudgetConfig",
+    "ClusterAutoscalerConfig",
+    "ClusterConfig",
+    "ConfigError",
+    "DisruptionConfig",
+    "EiceConfig",
+    "ExistingEndpointConfig",
+    "ExistingVpcConfig",
+    "FargateProfileConfig",
+    "FargateSelector",
+    "Finding",
+    "FlowLogsConfig",
+    "IdentityProviderConfig",
+    "IngressRuleConfig",
+    "KarpenterConfig",
+    "KubeletConfig",
+    "MachineConfig",
+    "MastersRoleConfig",
+    "NetworkConfig",
+    "NodeClassConfig",
+    "NodeGroupConfig",
+    "NodePoolConfig",
+    "NodesConfig",
+    "PeeringConfig",
+    "PlatformConfig",
+    "PodRoleConfig",
+    "PrincipalMapping",
+    "RelayConfig",
+    "RequirementConfig",
+    "RoleMapping",
+    "Rule",
+    "Severity",
+    "SshConfig",
+    "SsmConfig",
+    "StateConfig",
+    "StatementConfig",
+    "Taint",
+    "UserMapping",
+    "WorkloadRoleConfig",
+    "ZoneCidrs",
+    "config_files",
+    "load_config",
+    "load_configs",
+]

@@ -2,7 +2,10 @@
 
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr, field_validator, model_validator
+
+from constructs_lib.config.source import Source
+from constructs_lib.config.text import clean_value
 
 T = TypeVar("T")
 
@@ -10,7 +13,21 @@ T = TypeVar("T")
 class Model(BaseModel):
     """Frozen, and closed to unknown keys. An attribute's docstring is its help text."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        strict=True,  # or True would pass for 1
+        hide_input_in_errors=True,  # it may be a private key
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+    _source: Source = PrivateAttr(default_factory=Source)
+
+    @field_validator("*")
+    @classmethod
+    def _clean_text(cls, value: Any) -> Any:
+        return clean_value(value)
 
 
 class Feature(Model):
@@ -26,7 +43,9 @@ class Feature(Model):
 
 
 def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple | set | frozenset) else [value]
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)  # a set's order changes from run to run
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 Many = Annotated[list[T], BeforeValidator(_as_list)]

@@ -4,7 +4,7 @@ import ipaddress
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, ValidatorFunctionWrapHandler, WrapValidator
 
 TOKEN = re.compile(r"[$#&]\{TfToken\[[^\]]+\]\}")
 """How CDKTF marks, inside a string, a value that only Terraform will know."""
@@ -14,15 +14,18 @@ def is_token(text: str) -> bool:
     return TOKEN.search(text) is not None
 
 
-def shaped(pattern: str, expected: str) -> AfterValidator:
-    """Accept text that matches `pattern` whole; otherwise say what was `expected`."""
+def shaped(pattern: str, expected: str) -> WrapValidator:
+    """Accept text that matches `pattern` whole, or an int whose digits do; else say what was `expected`."""
 
-    def check(text: str) -> str:
+    def check(value: Any, as_text: ValidatorFunctionWrapHandler) -> str:
+        if isinstance(value, float):
+            raise ValueError(f"expected {expected}, as a string: a float can't tell 1.30 from 1.3")
+        text: str = as_text(str(value) if type(value) is int else value)
         if not (is_token(text) or re.fullmatch(pattern, text, re.ASCII)):
             raise ValueError(f"expected {expected}")
         return text
 
-    return AfterValidator(check)
+    return WrapValidator(check)
 
 
 def spelled(*choices: str) -> BeforeValidator:

@@ -23,7 +23,7 @@ lint: setup ## Check style, types and the layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 test: lint ## Lint, then test, with one full sandbox lifecycle
 	$(WITH_TOOLS) pytest -m "not long"

@@ -147,7 +147,7 @@ class Conversion:
     def _text(self, text: str, path: KeyPath) -> Any:
         if looks_like_token(text):
             message = "CDKTF would take part of this text for one of its tokens"
-            fix = "remove `TfToken[`, or the negative number that ends in e+289"
+            fix = "remove `TfToken[`, or the huge negative number with an exponent"
             return self.refuse(INVALID_TEXT, path, message, fix)
         try:
             return clean_text(text)

@@ -1,18 +1,27 @@
 """What any text in a configuration must be."""
 
 import re
+import struct
 import unicodedata
 from typing import Any
 
 from constructs_lib.config.private_keys import holds_private_key
 
-# CDKTF hides a number token in a double near -1e289, and looks for such digits inside text too.
-_TOKEN_LOOKALIKE = re.compile(r"TfToken\[|-\d\.\d{10,16}e\+289")
+# CDKTF hides a token in a double by setting its top 16 bits, and looks for such numbers inside text too.
+_NUMBER_TOKEN_BITS = (b"\xfd\xff", b"\xfb\xff")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9.]{1,400}+e\+?[0-9]{1,4}")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def looks_like_token(text: str) -> bool:
-    return _TOKEN_LOOKALIKE.search(text) is not None
+    return "TfToken[" in text or any(map(_is_number_token, _NEGATIVE_NUMBER.findall(text)))
+
+
+def _is_number_token(digits: str) -> bool:
+    try:
+        return struct.pack(">d", float(digits)).startswith(_NUMBER_TOKEN_BITS)
+    except ValueError:
+        return False
 
 
 def clean_text(text: str) -> str:

@@ -1,0 +1,168 @@
+"""Declaring rules, and running them.
+
+A rule is a generator in any module of this package. Its first parameter's type says which section it
+looks at, and it runs on each such section, whether in a whole platform or given to a construct alone:
+
+    @rule("group-size-order", "error", "A group's minimum is at most its maximum.", later="...")
+    def size_order(group: NodeGroupConfig) -> Iterator[Problem]:
+        if group.min_size > group.largest_size:
+            yield Problem(("min_size",), "this is more than max_size", fix="lower it, or raise max_size")
+
+- A second parameter, `platform: PlatformConfig`, gives the whole; the rule then waits for one.
+- Sections that are switched off, and what they hold, are passed over.
+- A problem with a value that is an unresolved token is dropped, and so is a ValueError from parsing one.
+- In a file with mistakes of form, a rule ends at the first doubtful field that it reads. So read fields
+  as attributes, and not through `model_dump` or `==` on a section.
+"""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, get_type_hints
+
+from constructs_lib.config.base import Feature, Model
+from constructs_lib.config.findings import ConfigError, Finding, KeyPath, Rule, Severity, has_errors, in_order
+from constructs_lib.config.loading import Location, read_files
+from constructs_lib.config.platform import PlatformConfig
+from constructs_lib.config.reader_rules import READER_RULES
+from constructs_lib.config.scalars import is_token
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: KeyPath
+    """From the rule's section to the value at fault."""
+    message: str
+    fix: str
+    later: str | None = None
+    """In place of the rule's, where this case would have failed differently."""
+
+
+Function = TypeVar("Function", bound=Callable[..., Iterable[Problem]])
+
+
+@dataclass(frozen=True)
+class _Check:
+    rule: Rule
+    function: Callable[..., Iterable[Problem]]
+    subject: type[Model]
+    needs_platform: bool
+
+
+_RULES = {declared.code: declared for declared in READER_RULES}
+_CHECKS: list[_Check] = []
+
+
+def rule(code: str, severity: Severity, summary: str, *, later: str = "") -> Callable[[Function], Function]:
+    """Declares a rule, and the function that checks it."""
+    return checks(Rule(code=code, severity=severity, summary=summary, later=later))
+
+
+def checks(declared: Rule) -> Callable[[Function], Function]:
+    """For a rule that several functions check: make one `Rule`, and put this on each."""
+    if _RULES.setdefault(declared.code, declared) is not declared:
+        raise ValueError(f"two rules have the code {declared.code}")
+
+    def register(function: Function) -> Function:
+        subject, *rest = (kind for name, kind in get_type_hints(function).items() if name != "return")
+        _CHECKS.append(_Check(declared, function, subject, needs_platform=bool(rest)))
+        return function
+
+    return register
+
+
+def all_rules() -> list[Rule]:
+    """Every rule, the reader's included, by code."""
+    _import_topics()
+    return [_RULES[code] for code in sorted(_RULES)]
+
+
+def check(config: Model, *, at: KeyPath = ()) -> list[Finding]:
+    """The findings on a platform, less its suppressed warnings, or on one section, whose path is `at`."""
+    return _check(config, at, salvaged=False)
+
+
+def require_valid(config: Model, *, at: KeyPath = ()) -> list[Finding]:
+    """Raises ConfigError, with every finding, if any is an error. Otherwise gives the warnings."""
+    findings = check(config, at=at)
+    if has_errors(findings):
+        raise ConfigError(findings)
+    return findings
+
+
+def check_files(path: Location = None) -> list[Finding]:
+    """Everything that can be said of a file or a folder at once: mistakes of form, and rules' findings."""
+    try:
+        readings = read_files(path)
+    except ConfigError as error:
+        return error.findings
+    findings = []
+    for reading in readings:
+        findings += reading.findings
+        if reading.config is not None:
+            findings += _check(reading.config, (), salvaged=bool(reading.findings))
+    return in_order(findings)
+
+
+@cache
+def _import_topics() -> None:
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        importlib.import_module(f"{__package__}.{module.name}")
+
+
+def _check(config: Model, at: KeyPath, *, salvaged: bool) -> list[Finding]:
+    _import_topics()
+    whole = isinstance(config, PlatformConfig)
+    findings = []
+    for path, section in _sections(config, at):
+        for each in _CHECKS:
+            if isinstance(section, each.subject) and (whole or not each.needs_platform):
+                arguments = [section, config] if each.needs_platform else [section]
+                for problem in _problems(each, arguments, salvaged=salvaged):
+                    place = (*path, *problem.path)
+                    finding = config._source.finding(each.rule, place, problem.message, problem.fix)
+                    findings.append(replace(finding, later=problem.later or finding.later))
+    reasons = vars(config).get("suppress")
+    if whole and reasons is None:  # which warnings the user meant to suppress is in doubt
+        return in_order(finding for finding in findings if finding.severity == "error")
+    suppressed = {code for code, reason in (reasons or {}).items() if reason.strip()}
+    return in_order(f for f in findings if f.severity == "error" or f.code not in suppressed)
+
+
+def _problems(each: _Check, arguments: list[Model], *, salvaged: bool) -> Iterator[Problem]:
+    try:
+        for problem in each.function(*arguments):
+            if not _is_about_token(arguments[0], problem.path):
+                yield problem
+    except AttributeError:
+        if not salvaged:
+            raise
+    except ValueError:
+        if not is_token(repr(arguments)):
+            raise
+
+
+def _sections(value: Any, path: KeyPath) -> Iterator[tuple[KeyPath, Model]]:
+    if isinstance(value, Feature) and not vars(value).get("enabled"):
+        return
+    if isinstance(value, Model):
+        yield path, value
+    for key, child in _children(value).items():
+        yield from _sections(child, (*path, key))
+
+
+def _is_about_token(value: Any, path: KeyPath) -> bool:
+    for step in path:
+        value = _children(value).get(step)
+    return any(isinstance(text, str) and is_token(text) for text in (*path[-1:], value))
+
+
+def _children(value: Any) -> dict[Any, Any]:
+    if isinstance(value, Model):
+        return vars(value)
+    if isinstance(value, list):
+        return dict(enumerate(value))
+    return value if isinstance(value, dict) else {}

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from eksmith.commands import sandbox
 from eksmith.commands.setup import setup
 from eksmith.errors import UserError
 
@@ -16,6 +17,7 @@ def eksmith() -> None:
 
 
 app.command()(setup)
+app.add_typer(sandbox.app, name="sandbox")
 
 
 def main() -> None:

@@ -1,0 +1,101 @@
+"""`eksmith sandbox`: a local AWS and Kubernetes to deploy to."""
+
+import json
+import signal
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from eksmith.sandbox import Sandbox
+
+app = typer.Typer(
+    no_args_is_help=True, help="Deploy to a local AWS emulator and a real Kubernetes API server."
+)
+
+ConfigOption = Annotated[
+    Path | None,
+    typer.Option("--config", envvar="EKSMITH_CONFIG", help="The configuration file, or a folder of them."),
+]
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+@app.command()
+def up(config: ConfigOption = None) -> None:
+    """Start the sandbox, and leave it running until `down`."""
+    sandbox = _sandbox()
+    with sandbox.running():
+        endpoint = sandbox.environment(config=config)["AWS_ENDPOINT_URL"]
+        sandbox.up()
+    typer.echo(f"The sandbox is up, with AWS at {endpoint}. Try: eksmith sandbox run -- cdktf deploy '*'")
+
+
+@app.command()
+def down() -> None:
+    """Stop the sandbox, dropping everything that was deployed to it."""
+    typer.echo("The sandbox has stopped." if _sandbox().down() else "The sandbox wasn't up.")
+
+
+@app.command()
+def status(output_format: Annotated[Format, typer.Option("--format")] = Format.TEXT) -> None:
+    """Say whether the sandbox is up, and where. Exits with 1 when it is down."""
+    sandbox = _sandbox()
+    found = sandbox.status()
+    if output_format is Format.JSON:
+        summary = {"up": found is not None, "folder": str(sandbox.folder.root)}
+        typer.echo(json.dumps(summary | (asdict(found) if found else {}), indent=2))
+    elif found:
+        typer.echo(f"The sandbox is up (process {found.pid}).")
+        typer.echo(f"Folder: {sandbox.folder.root}\nAWS: {found.aws_endpoint}")
+        for arn, endpoint in found.clusters.items():
+            typer.echo(f"Cluster {arn}: {endpoint}")
+    else:
+        typer.echo("The sandbox is down.")
+    raise typer.Exit(0 if found else 1)
+
+
+@app.command(context_settings={"allow_interspersed_args": False})
+def run(
+    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="The command to run.")],
+    config: ConfigOption = None,
+    principal: Annotated[
+        str | None,
+        typer.Option("--as", metavar="ARN", help="Act as this IAM role or user instead of the first admin."),
+    ] = None,
+) -> None:
+    """Run a command in the sandbox. If none is up, one starts for the command and stops after it."""
+    from eksmith.sandbox.premises import require_principal
+    from eksmith.sandbox.supervisor import exit_as
+
+    if principal is not None:
+        require_principal(principal)
+    exit_as(_sandbox().run(command, config=config, principal=principal))
+
+
+@app.command()
+def demo(config: ConfigOption = None) -> None:
+    """Deploy every stack to the sandbox with the real cdktf, and show what then exists."""
+    from eksmith.sandbox.demo import demo
+
+    demo(_sandbox(), config)
+
+
+def _sandbox() -> "Sandbox":
+    from eksmith.sandbox import Sandbox
+
+    # Unwind as Ctrl-C does, so that the sandbox has gone by the time this process has.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda received, _: _exit_by(received))
+    return Sandbox(report=lambda message: typer.echo(message, err=True))
+
+
+def _exit_by(signal_number: int) -> None:
+    raise SystemExit(128 + signal_number)

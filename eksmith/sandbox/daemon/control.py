@@ -1,0 +1,54 @@
+"""What the daemon answers besides AWS: the `eksmith sandbox` commands and the API servers' webhooks."""
+
+import logging
+import os
+from typing import Any
+
+from flask import Flask, request
+
+from eksmith.sandbox.aws import cluster_access
+from eksmith.sandbox.daemon import emulator
+from eksmith.sandbox.kubernetes import authentication, authorization, tokens
+from eksmith.sandbox.kubernetes.control_planes import LocalControlPlanes
+
+_log = logging.getLogger("authenticator")
+
+
+def control_app(control_planes: LocalControlPlanes, aws_endpoint: str) -> Flask:
+    app = Flask(__name__)
+
+    @app.post("/status")
+    def status() -> dict[str, Any]:
+        return {"pid": os.getpid(), "aws_endpoint": aws_endpoint, "clusters": control_planes.endpoints()}
+
+    @app.post("/seed")
+    def seed() -> dict[str, str]:
+        return emulator.seed(**request.get_json(force=True))
+
+    @app.post("/authenticate/<path:cluster_arn>")
+    def authenticate(cluster_arn: str) -> dict[str, Any]:
+        review = request.get_json()
+        access = cluster_access(cluster_arn)
+        try:
+            caller = tokens.verify(review["spec"]["token"], access.name, emulator.find_key)
+            user = authentication.identify(
+                caller,
+                access,
+                control_planes.aws_auth(cluster_arn).read,
+                lambda instance_id: emulator.private_dns_name(cluster_arn, instance_id),
+            )
+        except tokens.UnauthenticatedError as reason:
+            _log.info("%s refused a token: %s", access.name, reason)
+            return _answer(review, {"authenticated": False})
+        return _answer(review, {"authenticated": True, "user": user})
+
+    @app.post("/authorize/<path:cluster_arn>")
+    def authorize(cluster_arn: str) -> dict[str, Any]:
+        review = request.get_json()
+        return _answer(review, {"allowed": authorization.allows(review["spec"], cluster_access(cluster_arn))})
+
+    return app
+
+
+def _answer(review: dict[str, Any], status: dict[str, Any]) -> dict[str, Any]:
+    return {"apiVersion": review["apiVersion"], "kind": review["kind"], "status": status}

@@ -1,0 +1,87 @@
+"""The daemon's direct dealings with moto: what exists before any deploy, and what only AWS would know."""
+
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from moto.ec2.exceptions import InvalidInstanceIdError
+from moto.ec2.models import ec2_backends
+from moto.iam.models import get_account_id_from, iam_backends
+from moto.s3.exceptions import BucketAlreadyExists
+from moto.s3.models import s3_backends
+from moto.sts.models import sts_backends
+from moto.utilities.utils import get_partition
+
+from eksmith.sandbox.aws import caller_arn
+from eksmith.sandbox.aws.call import STATE_LOCK
+from eksmith.sandbox.kubernetes.tokens import Key
+from eksmith.sandbox.premises import PRINCIPAL_ARN
+
+_SESSION_NAME = "sandbox"
+_SESSION_SECONDS = 12 * 3600
+
+
+def seed(
+    region: str, caller: str, principals: Sequence[str], bucket_regions: Mapping[str, str], owner: str
+) -> dict[str, str]:
+    """Create what is absent, and return the caller's keys as a credentials file names them."""
+    with STATE_LOCK:
+        for arn in [*principals, caller]:
+            _ensure_principal(arn, region)
+        for bucket, bucket_region in bucket_regions.items():
+            s3 = s3_backends[owner.split(":")[4]][get_partition(bucket_region)]
+            if bucket not in s3.buckets:
+                with suppress(BucketAlreadyExists):
+                    s3.create_bucket(bucket, bucket_region)
+        return _keys(caller, region)
+
+
+def find_key(access_key_id: str) -> Key | None:
+    arn = caller_arn(access_key_id)
+    if arn is None:
+        return None
+    key = iam_backends[get_account_id_from(access_key_id)][arn.split(":")[1]].access_keys.get(access_key_id)
+    return Key(arn, key.secret_access_key) if key else None
+
+
+def private_dns_name(cluster_arn: str, instance_id: str) -> str | None:
+    region, account = cluster_arn.split(":")[3:5]
+    try:
+        return str(ec2_backends[account][region].get_instance(instance_id).private_dns_name)
+    except InvalidInstanceIdError:
+        return None
+
+
+def _parts(arn: str) -> dict[str, str]:
+    match = PRINCIPAL_ARN.fullmatch(arn)
+    if match is None:
+        raise ValueError(f"{arn} is not a role or a user")
+    return match.groupdict()
+
+
+def _ensure_principal(arn: str, region: str) -> None:
+    parts = _parts(arn)
+    iam = iam_backends[parts["account"]][parts["partition"]]
+    if parts["kind"] == "user":
+        if parts["name"] not in iam.users:
+            iam.create_user(region, parts["name"], parts["path"])
+    elif all(role.name != parts["name"] for role in list(iam.roles.values())):
+        trust = {"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"AWS": "*"}}
+        policy = json.dumps({"Version": "2012-10-17", "Statement": [trust]})
+        iam.create_role(parts["name"], policy, parts["path"], None, "", [], str(_SESSION_SECONDS))
+
+
+def _keys(arn: str, region: str) -> dict[str, str]:
+    parts = _parts(arn)
+    if parts["kind"] == "user":
+        iam = iam_backends[parts["account"]][parts["partition"]]
+        key = next(iter(iam.list_access_keys(parts["name"])), None) or iam.create_access_key(parts["name"])
+        return {"aws_access_key_id": key.access_key_id, "aws_secret_access_key": key.secret_access_key}
+    sts = sts_backends[parts["account"]][parts["partition"]]
+    ours = (s for s in list(sts.assumed_roles) if (s.role_arn, s.session_name) == (arn, _SESSION_NAME))
+    session = next(ours, None) or sts.assume_role(region, _SESSION_NAME, arn, "", _SESSION_SECONDS, "")
+    return {
+        "aws_access_key_id": session.access_key_id,
+        "aws_secret_access_key": session.secret_access_key,
+        "aws_session_token": session.session_token,
+    }

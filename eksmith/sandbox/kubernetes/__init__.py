@@ -1,0 +1,1 @@
+"""The sandbox's Kubernetes: real API servers that admit and authorize callers as EKS does."""

@@ -1,0 +1,36 @@
+"""File locks as proof of life: the kernel drops one with its last holder, however that dies."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def acquire(path: Path, *, shared: bool = False, wait: bool = True) -> int:
+    """A descriptor that holds the lock until closed. Without `wait`, may raise BlockingIOError."""
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
+    except BaseException:
+        os.close(descriptor)
+        raise
+    return descriptor
+
+
+@contextmanager
+def holding(path: Path, *, wait: bool = True) -> Iterator[int]:
+    descriptor = acquire(path, wait=wait)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def is_held(path: Path) -> bool:
+    """Asking takes the lock for an instant, so ask only while holding the control lock."""
+    try:
+        with holding(path, wait=False):
+            return False
+    except BlockingIOError:
+        return True

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from eksmith.commands import sandbox
+from eksmith.commands.check import check
 from eksmith.commands.setup import setup
 from eksmith.errors import UserError
 
@@ -16,6 +17,7 @@ def eksmith() -> None:
     """Build, check and reach an Amazon EKS platform."""
 
 
+app.command()(check)
 app.command()(setup)
 app.add_typer(sandbox.app, name="sandbox")
 

@@ -17,23 +17,23 @@ _SOUND_RSA_BITS = 2048
 
 def _keys(ssh: SshConfig) -> Iterator[tuple[KeyPath, SshKey]]:
     for index, entry in enumerate(ssh.keys):
-        for _, line in key_lines(entry):
-            with suppress(SshKeyError):
-                yield ("keys", index), parse_key(line)
+        with suppress(SshKeyError):
+            yield ("keys", index), parse_key(entry)
 
 
 @checks(SSH_KEY_INVALID)
 def invalid_keys(ssh: SshConfig) -> Iterator[Problem]:
     """The reader has done this for a file. Keys given in Python come only this way."""
     for index, entry in enumerate(ssh.keys):
-        if not (lines := [line for _, line in key_lines(entry)]):
-            yield Problem(("keys", index), "this entry holds no key", "remove it")
-        for line in lines:
-            try:
-                parse_key(line)
-            except SshKeyError as error:
-                fix = "give the key itself: only a configuration file may name a key by its path"
-                yield Problem(("keys", index), str(error), error.fix if looks_like_key(line) else fix)
+        if [line for _, line in key_lines(entry)] != [entry]:
+            fix = "give each key as an entry, with no line break or space around it: text.splitlines()"
+            yield Problem(("keys", index), "this entry is not exactly one key's line", fix)
+            continue
+        try:
+            parse_key(entry)
+        except SshKeyError as error:
+            fix = "give the key itself: only a configuration file may name a key by its path"
+            yield Problem(("keys", index), str(error), error.fix if looks_like_key(entry) else fix)
 
 
 @rule(

@@ -8,7 +8,7 @@ _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # cdktf names the stack on the first line of each piece of output, and indents the rest.
 _STACK = re.compile(r"([\w-]+-[\w-]+)(?: {2,}|$)(.*)")
 _EVENTS = (
-    (re.compile(r"^Initializing the backend"), "starting", "bold"),
+    (re.compile(r"^Initializing the backend"), "terraform init", ""),
     (re.compile(r"^Plan: (.*)\.$"), r"plan: \1", ""),
     (re.compile(r"^(\S+?)(?: \(.*\))?: Creation complete"), r"+ \1", "dim"),
     (re.compile(r"^(\S+?)(?: \(.*\))?: Modifications complete"), r"~ \1", "dim"),

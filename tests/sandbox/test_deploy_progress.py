@@ -14,7 +14,7 @@ dev-vpc
 def test_indented_lines_belong_to_the_stack_named_last():
     events = filter(None, map(DeployProgress().read, OUTPUT.splitlines()))
     assert [(event.stack, event.text) for event in events] == [
-        ("dev-vpc", "starting"),
+        ("dev-vpc", "terraform init"),
         ("dev-vpc", "plan: 2 to add, 0 to change, 0 to destroy"),
         ("dev-vpc", "+ aws_eip.nat"),
         ("dev-ssm", "+ aws_iam_policy.operator"),

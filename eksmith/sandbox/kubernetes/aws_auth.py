@@ -4,7 +4,8 @@ import io
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from eksmith.sandbox.kubernetes.client import KubernetesClient, KubernetesError
 from eksmith.sandbox.kubernetes.principals import without_role_path

@@ -2,7 +2,8 @@
 
 import io
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from urllib.parse import urlencode
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from moto.core.config import default_user_config
@@ -88,8 +89,8 @@ class _Application:
                 raise NotImplementedError
             return self._ask_moto(request)
 
-        def forward() -> Response:
-            response = self._ask_moto(request)
+        def forward(extra_fields: Mapping[str, str] = {}) -> Response:
+            response = self._ask_moto(request, extra_fields)
             if response.status_code >= 400:
                 raise _MotoRefusedError(response)
             return response
@@ -100,6 +101,10 @@ class _Application:
         )
         return result if isinstance(result, Response) else exchange.respond(result)
 
-    def _ask_moto(self, request: Request) -> Response:
-        environ = {**request.environ, "wsgi.input": io.BytesIO(request.get_data())}
+    def _ask_moto(self, request: Request, extra_fields: Mapping[str, str] = {}) -> Response:
+        environ, body = dict(request.environ), request.get_data()
+        if extra_fields:
+            body += b"&" + urlencode(extra_fields).encode()
+            environ["CONTENT_LENGTH"] = str(len(body))
+        environ["wsgi.input"] = io.BytesIO(body)
         return Response.from_app(self._moto, environ, buffered=True)

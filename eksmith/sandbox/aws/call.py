@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from moto.core.exceptions import ServiceException
 from moto.ec2.models import ec2_backends
@@ -27,6 +27,14 @@ class AwsError(ServiceException):
         super().__init__(code, message)
 
 
+class Forward(Protocol):
+    def __call__(self, extra_fields: Mapping[str, str] = ...) -> Response:
+        """Let moto answer, after adding any fields to a form-encoded request.
+
+        If moto refuses, the handler ends there and the client gets the refusal.
+        """
+
+
 @dataclass(frozen=True)
 class Call:
     params: Document
@@ -34,8 +42,7 @@ class Call:
     region: str
     access_key_id: str
     control_planes: ControlPlanes
-    forward: Callable[[], Response]
-    """Let moto answer. If moto refuses, the handler ends there and the client gets the refusal."""
+    forward: Forward
 
     @property
     def partition(self) -> str:

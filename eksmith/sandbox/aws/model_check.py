@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-import regex
+import regex  # type: ignore[import-untyped]
 
 from eksmith.sandbox.aws.call import AwsError, Document
 
@@ -48,7 +48,7 @@ def _problems(shape: Any, value: Any, path: str) -> Iterator[str]:
     kind = shape.type_name
     if kind not in _PYTHON_TYPES or getattr(shape, "is_document_type", False):
         return
-    if not isinstance(value, _PYTHON_TYPES[kind]) or (isinstance(value, bool) and kind != "boolean"):
+    if not _has_type(value, kind):
         yield f"{path} must be of type {kind}"
         return
     yield from _bounds(shape, value, path)
@@ -63,6 +63,10 @@ def _problems(shape: Any, value: Any, path: str) -> Iterator[str]:
             yield from _problems(shape.value, item, f"{path}[{key!r}]")
     elif kind == "string":
         yield from _text(shape, value, path)
+
+
+def _has_type(value: Any, kind: str) -> bool:
+    return isinstance(value, _PYTHON_TYPES[kind]) and isinstance(value, bool) == (kind == "boolean")
 
 
 def _members(shape: Any, value: Document, path: str) -> Iterator[str]:

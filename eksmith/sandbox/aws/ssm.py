@@ -52,7 +52,11 @@ def _publish(call: Call, family: Family, releases: Iterable[str]) -> None:
         for folder in folders:
             for leaf, value in values.items():
                 name = f"{family.parameter_path}/{folder}/{leaf}"
-                store[name] = [Parameter("", name, value, "String", None, None, None, utcnow(), 1, "text")]
+                store[name] = [_public_parameter(name, value)]
+
+
+def _public_parameter(name: str, value: str) -> Parameter:
+    return Parameter("", name, value, "String", None, None, None, utcnow(), 1, "text")  # type: ignore[abstract]
 
 
 def _register_image(call: Call, family: Family, release: str) -> str:

@@ -1,7 +1,8 @@
 """Add-ons. They are stored only: nothing is installed in the API server."""
 
 from moto.core.utils import utcnow
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from eksmith.sandbox.aws.call import Call, Document, Handlers
 from eksmith.sandbox.aws.eks import addon_catalog, references

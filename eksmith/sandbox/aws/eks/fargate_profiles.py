@@ -21,7 +21,7 @@ def create_profile(call: Call) -> Document:
     for subnet in references.find_subnets(call, subnet_ids, cluster.vpc_config["vpcId"]):
         if references.is_public(call, subnet):
             raise invalid_parameter(f"Fargate needs private subnets, and {subnet.id} is public.")
-    profile = call.pick("clusterName", "fargateProfileName", "podExecutionRoleArn", "selectors") | {
+    profile: Document = call.pick("clusterName", "fargateProfileName", "podExecutionRoleArn", "selectors") | {
         "fargateProfileArn": cluster.child_arn("fargateprofile", name),
         "subnets": subnet_ids,
         "createdAt": utcnow(),

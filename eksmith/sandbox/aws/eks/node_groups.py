@@ -119,8 +119,7 @@ def _launch_without_template(call: Call, cluster: Cluster, group: Document) -> N
     if group["amiType"] == "CUSTOM":
         raise invalid_parameter("The CUSTOM AMI type needs a launch template with an image id.")
     if access := call.params.get("remoteAccess"):
-        if access.get("ec2SshKey") not in call.ec2.keypairs:
-            raise invalid_parameter(f"The key pair {access.get('ec2SshKey')} was not found.")
+        references.check_key_pair(call, access.get("ec2SshKey", ""))
         references.check_security_groups(
             call, access.get("sourceSecurityGroups", []), cluster.vpc_config["vpcId"]
         )

@@ -56,8 +56,8 @@ def check_template(call: Call, template: NodeTemplate, group: Document, vpc_id: 
         raise invalid_parameter("Give instance types in the launch template or the node group, not both.")
     group_ids = [*data.get("SecurityGroupIds", []), *(g for i in interfaces for g in i.get("Groups", []))]
     references.check_security_groups(call, group_ids, vpc_id)
-    if data.get("KeyName") and data["KeyName"] not in call.ec2.keypairs:
-        raise invalid_parameter(f"The key pair {data['KeyName']} was not found.")
+    if data.get("KeyName"):
+        references.check_key_pair(call, data["KeyName"])
     if template.image_id:
         if given := [name for name in ("version", "releaseVersion") if call.params.get(name)]:
             raise invalid_parameter(f"A launch template with an image id rules out {' and '.join(given)}.")

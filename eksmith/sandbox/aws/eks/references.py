@@ -31,11 +31,11 @@ def find_subnets(call: Call, subnet_ids: Sequence[str], vpc_id: str | None = Non
 
 def is_public(call: Call, subnet: Any) -> bool:
     tables = [table for table in call.ec2.route_tables.values() if table.vpc_id == subnet.vpc_id]
-    own = [table for table in tables if subnet.id in table.associations.values()]
+    own = [table for table in tables if any(a.get("SubnetId") == subnet.id for a in table.associations)]
     return any(
         route.gateway is not None and route.gateway.id.startswith("igw-")
         for table in own or [table for table in tables if table.main_association_id]
-        for route in table.routes.values()
+        for route in table.routes
     )
 
 
@@ -44,6 +44,11 @@ def check_security_groups(call: Call, group_ids: Sequence[str], vpc_id: str) -> 
         group = call.ec2.get_security_group_from_id(group_id)
         if group is None or group.vpc_id != vpc_id:
             raise invalid_parameter(f"Security group {group_id} was not found in {vpc_id}.")
+
+
+def check_key_pair(call: Call, name: str) -> None:
+    if all(pair.name != name for pair in call.ec2.describe_key_pairs([])):
+        raise invalid_parameter(f"The key pair {name} was not found.")
 
 
 def find_role(call: Call, role_arn: str) -> Any:

@@ -47,7 +47,7 @@ def check_security_groups(call: Call, group_ids: Sequence[str], vpc_id: str) -> 
 
 
 def check_key_pair(call: Call, name: str) -> None:
-    if all(pair.name != name for pair in call.ec2.describe_key_pairs([])):
+    if name not in call.ec2.key_pairs:
         raise invalid_parameter(f"The key pair {name} was not found.")
 
 

@@ -104,8 +104,8 @@ class Conversion:
         if field.is_required():
             if is_model(kind):
                 return {}
-            fix = f"give one: {field.description}"
-        elif empty and default not in ([], {}):
+            return self.refuse(MISSING_VALUE, path, "no value is given", f"give one: {field.description}")
+        if empty and default not in ([], {}):
             fix = f"write {empty} for none, or remove the key for the default"
         elif isinstance(default, Feature) and not default.enabled:
             fix = "write true or false"

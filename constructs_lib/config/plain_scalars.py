@@ -1,5 +1,6 @@
 """What unquoted text means where a number, a boolean or a free-form value is expected."""
 
+import math
 import re
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -47,6 +48,8 @@ def free_form(text: str) -> str | int | float | bool:
         raise AmbiguousError(f"{text} is a number that JSON can't hold", "quote it")
     if len(text) > 30 or not _FLOAT.fullmatch(text):
         return text
-    if repr(number := float(text)) != text:
+    number = float(text)
+    # 1.30 may be a version and 1234e56 a commit, but a signed exponent is always a number's.
+    if repr(number) != text and not (re.search(r"[eE][-+]", text) and math.isfinite(number)):
         raise AmbiguousError(f"as a number, {text} would become {number}", f"quote it, or write {number}")
     return number

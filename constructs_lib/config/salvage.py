@@ -28,6 +28,7 @@ class _Salvage:
         self._doubtful_names = {
             step for hint in unknown_keys.values() for home in hint.homes for step in home
         }
+        self._misspelt = {(*path[:-1], hint.sibling) for path, hint in unknown_keys.items()}
         self._adapters: dict[tuple[type[Model], str], TypeAdapter[Any]] = {}
 
     def section(self, model: type[Model], data: dict[str, Any], path: KeyPath) -> Any:
@@ -36,11 +37,16 @@ class _Salvage:
             if name in data:
                 vars(section)[name] = self._field(model, name, data[name], (*path, name))
                 section.model_fields_set.add(name)
-            elif name != "enabled" and (path in self._doubtful_sections or name in self._doubtful_names):
+            elif self._is_doubtful(name, path):
                 vars(section)[name] = REFUSED
             if vars(section).get(name) is REFUSED:
                 del vars(section)[name]
         return section
+
+    def _is_doubtful(self, omitted: str, path: KeyPath) -> bool:
+        if omitted == "enabled":  # doubting it passes over the whole section, so it takes a likely slip
+            return (*path, omitted) in self._misspelt
+        return path in self._doubtful_sections or omitted in self._doubtful_names
 
     def _field(self, model: type[Model], name: str, value: Any, path: KeyPath) -> Any:
         field = model.model_fields[name]

@@ -1,6 +1,7 @@
 """The YAML parser's errors, as findings that name the cause and never quote the file."""
 
 import re
+from itertools import islice
 
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
@@ -9,7 +10,18 @@ from constructs_lib.config.findings import Finding
 from constructs_lib.config.private_keys import masked
 from constructs_lib.config.reader_rules import FILE_ENCODING, YAML_SYNTAX, YAML_TAB
 
-_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
+# The parser stumbles over these only later, and blames something else.
+_CAUSES = (
+    (r"^<{7} ", "a merge conflict begins here", "resolve it, and remove its markers"),
+    (r"^```", "this is a Markdown code fence", "remove it, and the one that closes it"),
+    (r"^[ \t]*+(//|/\*)", "neither YAML nor JSON has this kind of comment", "begin comments with #"),
+    (
+        r'^[ -]*+[\w"./-]++:[^\S \t\n]',
+        "a no-break space, or another look-alike, follows this key's colon",
+        "type the space again",
+    ),
+)
+_MOST_CAUSES = 100
 _FIXES = {
     "mapping values are not allowed": 'align the line with its siblings, and quote a value that holds ": "',
     "could not find expected ':'": "write `key: value`, with a space after the colon",
@@ -30,14 +42,16 @@ def explain(error: Exception, text: str, file: str, last_line: int) -> Finding:
         message = f"the control character U+{error.character:04X} isn't allowed in YAML"
         fix = "remove it, and save the file as UTF-8 text"
         return FILE_ENCODING.finding(message, fix, file=file, line=line_at(error.position))
-    if conflict := _CONFLICT.search(text):
-        message, fix = "a merge conflict begins here", "resolve it, and remove its markers"
-        return YAML_SYNTAX.finding(message, fix, file=file, line=line_at(conflict.start()))
     if not isinstance(error, MarkedYAMLError) or error.problem_mark is None:
         message, fix = "YAML can't be read from here on", "check any %YAML directive and \\U escape"
         return YAML_SYNTAX.finding(message, fix, file=file, line=last_line)
 
     line = line_at(error.problem_mark.index)
+    for pattern, message, fix in _CAUSES:
+        for cause in islice(re.finditer(pattern, text, re.MULTILINE), _MOST_CAUSES):
+            # Further off, the same characters may be part of a script.
+            if abs((found := line_at(cause.start())) - line) <= 1:
+                return YAML_SYNTAX.finding(message, fix, file=file, line=found)
     written = text.split("\n")[line - 1]
     indentation = written[: len(written) - len(written.lstrip())]
     if "\t" in indentation or "'\\t'" in str(error.problem):

@@ -50,7 +50,7 @@ def explain(error: Exception, text: str, file: str, last_line: int) -> Finding:
     for pattern, message, fix in _CAUSES:
         for cause in islice(re.finditer(pattern, text, re.MULTILINE), _MOST_CAUSES):
             # Further off, the same characters may be part of a script.
-            if abs((found := line_at(cause.start())) - line) <= 1:
+            if -1 <= line - (found := line_at(cause.start())) <= 2:
                 return YAML_SYNTAX.finding(message, fix, file=file, line=found)
     written = text.split("\n")[line - 1]
     indentation = written[: len(written) - len(written.lstrip())]

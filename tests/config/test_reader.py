@@ -201,6 +201,7 @@ def alias_explosion(leaf, levels):
         pytest.param(b"", "file-empty", "empty", id="empty"),
         pytest.param(b"# soon\n---\n", "file-empty", "comments", id="comments"),
         pytest.param(b"- a\n", "invalid-value", "a list", id="list"),
+        pytest.param(b"// note\n{\n  a: b}", "yaml-syntax", "kind of comment", id="json with a comment"),
         pytest.param("a: b\nc: é\n".encode("cp1252"), "file-encoding", ":2:", id="cp1252"),
         pytest.param(b"#" * (2**20 + 1), "file-limit", "1 MB", id="large"),
         pytest.param(b"- " * 100_000, "file-limit", "32 levels", id="deep"),

@@ -8,9 +8,6 @@ from eksmith.sandbox.aws.ec2 import (
     launch_templates,
     security_groups,
 )
-from eksmith.sandbox.aws.ec2.connect_endpoints import register_resource_types
-
-__all__ = ["HANDLERS", "register_resource_types"]
 
 HANDLERS: Handlers = {
     **connect_endpoints.HANDLERS,
@@ -19,3 +16,8 @@ HANDLERS: Handlers = {
     **launch_templates.HANDLERS,
     **security_groups.HANDLERS,
 }
+
+
+def amend_moto_tables() -> None:
+    connect_endpoints.register_resource_types()
+    instances.omit_empty_associations()

@@ -20,6 +20,7 @@ from constructs_lib.config.auth import (
 from constructs_lib.config.aws import AwsConfig, StateConfig
 from constructs_lib.config.cluster import ClusterConfig
 from constructs_lib.config.findings import ConfigError, Finding, Rule, Severity
+from constructs_lib.config.identity import Identity
 from constructs_lib.config.karpenter import (
     BudgetConfig,
     DisruptionConfig,
@@ -73,6 +74,7 @@ __all__ = [
     "FargateSelector",
     "Finding",
     "FlowLogsConfig",
+    "Identity",
     "IdentityProviderConfig",
     "IngressRuleConfig",
     "KarpenterConfig",

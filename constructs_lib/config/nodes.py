@@ -1,5 +1,6 @@
 """Node groups, Fargate profiles, and what all nodes share."""
 
+from fnmatch import fnmatchcase
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -54,6 +55,8 @@ class MachineConfig(Model):
     """An EKS AMI release. Omitted: a fixed one, or for a managed group the newest on the day of creation."""
     ami_id: AmiId | None = None
     """A custom AMI built from the EKS AMI of `os`."""
+    root_device: Annotated[str, shaped(r"/dev/[a-z]+\d*", "a device such as /dev/sda1")] = "/dev/xvda"
+    """The device that a custom AMI boots from, if it isn't that of the EKS AMIs."""
     login_user: LoginUser = "ec2-user"
     """The user that SSH keys are installed for. On Amazon Linux it must exist in the AMI."""
     disk_gib: Annotated[int, Field(ge=1, le=65536)] = 50
@@ -122,6 +125,17 @@ class FargateProfileConfig(Model):
     """Which pods run on Fargate. Changing them replaces the profile."""
     zones: Many[Zone] = []
     """Empty: the network's. Changing them replaces the profile."""
+
+    def runs(self, namespace: str, labels: dict[str, str]) -> bool:
+        """Whether a pod of this namespace and these labels goes to Fargate."""
+        return any(
+            fnmatchcase(namespace, selector.namespace)
+            and all(
+                any(fnmatchcase(k, key) and fnmatchcase(v, value) for k, v in labels.items())
+                for key, value in selector.labels.items()
+            )
+            for selector in self.selectors
+        )
 
 
 class IngressRuleConfig(Model):

@@ -71,6 +71,21 @@ class PlatformConfig(Model):
         return sorted(set(self.cluster.zones or intra_subnets or self.zones))
 
     @property
+    def home_zone(self) -> str:
+        """For the things that there is one of. A control-plane zone is permanent, so they never move."""
+        return next((zone for zone in self.control_plane_zones if zone in self.zones), self.zones[0])
+
+    @property
+    def coredns_is_on_fargate(self) -> bool:
+        labels = {"k8s-app": "kube-dns", "eks.amazonaws.com/component": "coredns"}
+        return any(profile.runs("kube-system", labels) for profile in self.fargate_profiles.values())
+
+    @property
+    def login_users(self) -> list[str]:
+        machines = [*self.node_groups.values(), *self.karpenter.classes.values()]
+        return sorted({"ec2-user", *(machine.login_user for machine in machines)})
+
+    @property
     def admins(self) -> list[str]:
         """`auth.admins` and the file's `aws.assume_role`, each principal once."""
         by_principal: dict[Principal | str, str] = {}

@@ -12,6 +12,9 @@ ZONE_SLOTS = 7
 LONGEST_DERIVABLE_PREFIX = 20
 """In a smaller VPC, the intra subnets would fall below AWS's minimum of /28."""
 
+ZONE_IDS_WITHOUT_EKS = ("cac1-az3", "use1-az3", "usw1-az2")
+"""No control plane may use these. Source: the EKS user guide, "VPC and subnet requirements"."""
+
 # Most accounts have no zone b in Tokyo, and which two letters they have in California varies.
 _DEFAULT_ZONES = {
     "ap-northeast-1": ["ap-northeast-1a", "ap-northeast-1c"],

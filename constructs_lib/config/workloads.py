@@ -20,6 +20,8 @@ Values = dict[str, JsonValue]
 ADDONS_BEFORE_NODES = ("eks-pod-identity-agent", "kube-proxy", "vpc-cni")
 """Nodes never turn Ready without a CNI, and these three install without nodes."""
 STANDARD_ADDONS = (*ADDONS_BEFORE_NODES, "coredns")
+CRITICAL_ADDONS_TOLERATION: Values = {"key": "CriticalAddonsOnly", "operator": "Exists"}
+"""With no effect named, it tolerates all three."""
 
 
 class StatementConfig(Model):
@@ -61,7 +63,7 @@ class AddonConfig(Feature):
 
 
 class ClusterAutoscalerConfig(Feature):
-    version: ChartVersion = "9.53.0"
+    version: ChartVersion = "9.59.0"
     """The chart's version. The image follows the cluster's version, unless `values` sets `image.tag`."""
     chart_repository: str = "https://kubernetes.github.io/autoscaler"
     """A chart repository, an OCI mirror, or a folder that holds `cluster-autoscaler/`."""

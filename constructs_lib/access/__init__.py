@@ -1,0 +1,1 @@
+"""The ways into a node: Session Manager and the Instance Connect Endpoint."""

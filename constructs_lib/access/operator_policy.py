@@ -1,0 +1,43 @@
+"""A managed policy for the people who reach nodes."""
+
+from collections.abc import Mapping, Sequence
+
+from cdktf_cdktf_provider_aws.iam_policy import IamPolicy
+from cdktf_cdktf_provider_aws.iam_role_policy_attachment import IamRolePolicyAttachment
+from constructs import Construct
+
+from constructs_lib.cluster.ref import ClusterRef
+from constructs_lib.config.names import CLUSTER_TAG, fit
+from constructs_lib.policies.document import Statement, document
+from constructs_lib.policies.operator import Fleet
+from constructs_lib.terraform.ids import principal_id
+from constructs_lib.terraform.text import expression, literal, term
+
+
+def fleet_of(cluster: ClusterRef, instance_tags: Mapping[str, str] | None) -> Fleet:
+    return Fleet(
+        partition=cluster.partition,
+        region=cluster.region,
+        account_id=cluster.account_id,
+        tags=instance_tags or {CLUSTER_TAG: cluster.name},
+    )
+
+
+def operator_policy(
+    scope: Construct,
+    *,
+    cluster: ClusterRef,
+    route: str,
+    statements: Sequence[Statement],
+    role_arns: Sequence[str],
+) -> IamPolicy:
+    policy = IamPolicy(
+        scope,
+        "operator",
+        name=fit(f"{cluster.name}-{route}-operator", 128),
+        policy=literal(document(statements)),
+    )
+    roles = {principal_id(arn, position): arn for position, arn in enumerate(role_arns)}
+    for id, arn in roles.items():
+        IamRolePolicyAttachment(policy, id, role=expression(f"basename({term(arn)})"), policy_arn=policy.arn)
+    return policy

@@ -1,0 +1,49 @@
+"""Session Manager. The agent is already in every EKS AMI, so nothing is installed."""
+
+from collections.abc import Mapping, Sequence
+
+from cdktf_cdktf_provider_aws.iam_role_policy_attachment import IamRolePolicyAttachment
+from constructs import Construct
+
+from constructs_lib.access.operator_policy import fleet_of, operator_policy
+from constructs_lib.cluster.ref import ClusterRef
+from constructs_lib.config.arns import policy_arn
+from constructs_lib.policies.operator import session_manager_statements
+
+AGENT_POLICY = "AmazonSSMManagedInstanceCore"
+
+
+class SessionManager(Construct):
+    """`node_role_names` are the roles' names, under keys of your choice.
+
+    Operators reach the instances that have `instance_tags`, by default those that eksmith launched, and may
+    push short-lived keys for `login_users`.
+    """
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        cluster: ClusterRef,
+        node_role_names: Mapping[str, str],
+        operator_role_arns: Sequence[str] = (),
+        login_users: Sequence[str] = ("ec2-user",),
+        instance_tags: Mapping[str, str] | None = None,
+    ) -> None:
+        super().__init__(scope, id)
+        self.attachments = {
+            key: IamRolePolicyAttachment(
+                self, f"{key}_nodes", role=name, policy_arn=policy_arn(AGENT_POLICY, cluster.partition)
+            )
+            for key, name in node_role_names.items()
+        }
+        self.operator_policy = operator_policy(
+            self,
+            cluster=cluster,
+            route="ssm",
+            statements=session_manager_statements(
+                fleet_of(cluster, instance_tags), push_keys_for=login_users
+            ),
+            role_arns=operator_role_arns,
+        )

@@ -1,0 +1,1 @@
+"""Who may use the Kubernetes API: access entries and aws-auth."""

@@ -1,0 +1,119 @@
+"""Everything that admits someone to the Kubernetes API, in any of the three modes."""
+
+from collections.abc import Mapping, Sequence
+
+from cdktf import ITerraformDependable
+from cdktf_cdktf_provider_aws.eks_identity_provider_config import (
+    EksIdentityProviderConfig,
+    EksIdentityProviderConfigOidc,
+)
+from constructs import Construct
+
+from constructs_lib.auth.aws_auth import AwsAuth
+from constructs_lib.auth.entries import NodeAccessEntry, PrincipalEntry
+from constructs_lib.auth.mappings import Grant, node_grant, principal_grants
+from constructs_lib.cluster.ref import ClusterRef
+from constructs_lib.config.auth import MASTERS_GROUP, AuthConfig, IdentityProviderConfig
+from constructs_lib.config.identity import Identity
+from constructs_lib.config.names import NodeKind, role_name
+from constructs_lib.policies.document import allow, trust
+from constructs_lib.rules import require_valid
+from constructs_lib.terraform.ids import principal_id
+from constructs_lib.terraform.role import Role
+from constructs_lib.terraform.text import literal, literal_map, optional_literal
+
+
+class ClusterAuth(Construct):
+    """Needs a Kubernetes provider in the stack unless the mode is `api`; `identity` must be that provider's.
+
+    `creator_is_admin` is `Cluster.creator_is_admin`: only if it is true has `config.creator` an entry to adopt.
+    """
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        cluster: ClusterRef,
+        config: AuthConfig,
+        node_role_arns: Mapping[NodeKind, str],
+        identity: Identity | None = None,
+        creator_is_admin: str = "true",
+        permissions_boundary: str | None = None,
+        depends_on: Sequence[ITerraformDependable] = (),
+    ) -> None:
+        super().__init__(scope, id)
+        require_valid(config, at=("auth",))
+        grants = principal_grants(config)
+        self.masters_role: Role | None = None
+        if config.masters_role:
+            self.masters_role = Role(
+                self,
+                "masters_role",
+                name=role_name(cluster.name, "masters"),
+                partition=cluster.partition,
+                trust=trust({"AWS": sorted(set(config.masters_role.trusted_principals))}),
+                statements=[allow("DescribeCluster", ["eks:DescribeCluster"], [cluster.arn])],
+                permissions_boundary=permissions_boundary,
+            )
+            username = "masters:{{SessionName}}"
+            grants.append(
+                Grant(id="masters", arn=self.masters_role.arn, username=username, groups=[MASTERS_GROUP])
+            )
+
+        self.entries: dict[str, PrincipalEntry] = {}
+        self.node_entries: dict[NodeKind, NodeAccessEntry] = {}
+        if config.mode != "config_map":
+            self.entries = {
+                grant.id: PrincipalEntry(self, cluster=cluster, grant=grant, depends_on=depends_on)
+                for grant in grants
+            }
+            self.node_entries = {
+                kind: NodeAccessEntry(self, f"{kind}_nodes", cluster=cluster, role_arn=arn)
+                for kind, arn in node_role_arns.items()
+                if kind in ("self-managed", "karpenter")
+            }
+            if config.creator and (creator := self.entries.get(principal_id(config.creator, -1))):
+                creator.adopt_if(creator_is_admin)
+
+        self.aws_auth: AwsAuth | None = None
+        if config.mode != "api":
+            admin_ids = [
+                grant.id for grant in grants if MASTERS_GROUP in grant.groups and grant.id in self.entries
+            ]
+            self.aws_auth = AwsAuth(
+                self,
+                "aws_auth",
+                cluster=cluster,
+                identity=identity or Identity(),
+                grants=[*(node_grant(kind, arn) for kind, arn in sorted(node_role_arns.items())), *grants],
+                adopt=config.adopt_config_map,
+                after=[
+                    *depends_on,
+                    *(policy for id in admin_ids for policy in self.entries[id].associations),
+                ],
+            )
+
+        self.identity_providers: dict[str, EksIdentityProviderConfig] = {}
+        for name, provider in sorted(config.identity_providers.items()):
+            self.identity_providers[name] = EksIdentityProviderConfig(
+                self,
+                f"oidc_{name}",
+                cluster_name=cluster.id,
+                oidc=_oidc(name, provider),
+                # EKS runs one cluster update at a time.
+                depends_on=list(self.identity_providers.values())[-1:],
+            )
+
+
+def _oidc(name: str, provider: IdentityProviderConfig) -> EksIdentityProviderConfigOidc:
+    return EksIdentityProviderConfigOidc(
+        identity_provider_config_name=name,
+        issuer_url=literal(provider.issuer_url),
+        client_id=literal(provider.client_id),
+        username_claim=optional_literal(provider.username_claim),
+        username_prefix=optional_literal(provider.username_prefix),
+        groups_claim=optional_literal(provider.groups_claim),
+        groups_prefix=optional_literal(provider.groups_prefix),
+        required_claims=literal_map(provider.required_claims) or None,
+    )

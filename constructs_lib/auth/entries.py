@@ -1,0 +1,77 @@
+"""EKS access entries."""
+
+from collections.abc import Sequence
+
+from cdktf import ITerraformDependable, TerraformStack
+from cdktf_cdktf_provider_aws.eks_access_entry import EksAccessEntry
+from cdktf_cdktf_provider_aws.eks_access_policy_association import (
+    EksAccessPolicyAssociation,
+    EksAccessPolicyAssociationAccessScope,
+)
+from constructs import Construct
+
+from constructs_lib.auth.mappings import Grant
+from constructs_lib.cluster.ref import ClusterRef
+from constructs_lib.config.auth import ACCESS_POLICY_NAMES, MASTERS_GROUP
+from constructs_lib.terraform.text import literal, optional_literal, term
+
+
+class NodeAccessEntry(Construct):
+    """Lets self-managed or Karpenter nodes join. EKS makes the entries of managed groups and Fargate."""
+
+    def __init__(self, scope: Construct, id: str, *, cluster: ClusterRef, role_arn: str) -> None:
+        super().__init__(scope, id)
+        self.entry = EksAccessEntry(
+            self, "Default", cluster_name=cluster.id, principal_arn=role_arn, type="EC2_LINUX"
+        )
+
+
+class PrincipalEntry(Construct):
+    """A role's or user's entry, with its access policies."""
+
+    def __init__(
+        self,
+        scope: Construct,
+        *,
+        cluster: ClusterRef,
+        grant: Grant,
+        depends_on: Sequence[ITerraformDependable],
+    ) -> None:
+        super().__init__(scope, grant.id)
+        self._import_id = f"{cluster.name}:{grant.arn}"
+        self.entry = EksAccessEntry(
+            self,
+            "Default",
+            cluster_name=cluster.id,
+            principal_arn=literal(grant.arn),
+            type="STANDARD",
+            user_name=optional_literal(grant.username),
+            # Written even when empty: left out, the provider would keep the groups that were removed.
+            kubernetes_groups=[literal(group) for group in grant.groups if group != MASTERS_GROUP],
+            depends_on=list(depends_on),
+        )
+        scopes = {policy.policy_name: sorted(set(policy.namespaces)) for policy in grant.access_policies}
+        if MASTERS_GROUP in grant.groups:
+            scopes[ACCESS_POLICY_NAMES["cluster_admin"]] = []
+        self.associations = [
+            EksAccessPolicyAssociation(
+                self,
+                name,
+                cluster_name=cluster.id,
+                principal_arn=self.entry.principal_arn,
+                policy_arn=f"arn:{cluster.partition}:eks::aws:cluster-access-policy/{name}",
+                access_scope=EksAccessPolicyAssociationAccessScope(
+                    type="namespace" if namespaces else "cluster", namespaces=namespaces or None
+                ),
+            )
+            for name, namespaces in sorted(scopes.items())
+        ]
+
+    def adopt_if(self, condition: str) -> None:
+        """Imports the entry that EKS made, where `condition` is true. `import_from` takes no condition."""
+        block = {
+            "for_each": f"${{tobool({term(condition)}) ? [true] : []}}",
+            "to": f"aws_eks_access_entry.{self.entry.friendly_unique_id}",
+            "id": literal(self._import_id),
+        }
+        TerraformStack.of(self).add_override("import", [block])

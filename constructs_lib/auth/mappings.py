@@ -1,0 +1,73 @@
+"""One list of who may do what, from which both access entries and aws-auth are written."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from constructs_lib.config.arns import Principal
+from constructs_lib.config.auth import MASTERS_GROUP, AccessPolicyConfig, AuthConfig
+from constructs_lib.config.names import NodeKind
+from constructs_lib.config.scalars import is_token
+from constructs_lib.terraform.ids import principal_id
+
+_NODE_GROUPS = ("system:bootstrappers", "system:nodes")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grant:
+    id: str
+    arn: str
+    is_role: bool = True
+    username: str | None = None
+    groups: Sequence[str] = ()
+    access_policies: Sequence[AccessPolicyConfig] = ()
+
+    @property
+    def aws_auth_arn(self) -> str:
+        """aws-auth matches a role only without its path, and a user only with it."""
+        return (
+            Principal.parse(self.arn).arn_without_path
+            if self.is_role and not is_token(self.arn)
+            else self.arn
+        )
+
+    @property
+    def aws_auth_username(self) -> str:
+        """By default the name that an entry gives, so that RBAC bindings survive a change of mode."""
+        if self.username or not self.is_role:
+            return self.username or self.arn
+        if is_token(self.arn):
+            return f"{self.arn}/{{{{SessionName}}}}"
+        role = Principal.parse(self.arn)
+        return f"arn:{role.partition}:sts::{role.account}:assumed-role/{role.name}/{{{{SessionName}}}}"
+
+
+def principal_grants(config: AuthConfig) -> list[Grant]:
+    """One grant for each principal. An admin that is also under `roles` or `users` gets both."""
+    mappings = [*config.roles, *config.users]
+    mapped = {principal_id(mapping.arn, position): mapping for position, mapping in enumerate(mappings)}
+    admins = {principal_id(arn, position): arn for position, arn in enumerate(config.admins, len(mappings))}
+    grants = []
+    for id in sorted({*mapped, *admins}):
+        mapping = mapped.get(id)
+        arn = mapping.arn if mapping else admins[id]
+        groups = {*(mapping.groups if mapping else ()), *([MASTERS_GROUP] if id in admins else ())}
+        is_role = mapping not in config.users if is_token(arn) else Principal.parse(arn).kind == "role"
+        grants.append(
+            Grant(
+                id=id,
+                arn=arn,
+                is_role=is_role,
+                username=mapping.username if mapping else None,
+                groups=sorted(groups),
+                access_policies=mapping.access_policies if mapping else (),
+            )
+        )
+    return grants
+
+
+def node_grant(kind: NodeKind, role_arn: str) -> Grant:
+    if kind == "fargate":
+        username, groups = "system:node:{{SessionName}}", [*_NODE_GROUPS, "system:node-proxier"]
+    else:
+        username, groups = "system:node:{{EC2PrivateDNSName}}", [*_NODE_GROUPS]
+    return Grant(id=f"{kind}_nodes", arn=role_arn, username=username, groups=groups)

@@ -1,0 +1,1 @@
+"""The control plane, and what must exist before the first node."""

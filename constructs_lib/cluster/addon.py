@@ -1,0 +1,68 @@
+"""An EKS add-on."""
+
+from collections.abc import Sequence
+
+from cdktf import ITerraformDependable
+from cdktf_cdktf_provider_aws.eks_addon import EksAddon, EksAddonPodIdentityAssociation
+from constructs import Construct
+
+from constructs_lib.cluster.ref import ClusterRef
+from constructs_lib.config.names import role_name
+from constructs_lib.config.workloads import AddonConfig, Values
+from constructs_lib.policies.document import configured, trust_pod_identity
+from constructs_lib.rules import require_valid
+from constructs_lib.terraform.role import Role
+from constructs_lib.terraform.text import literal_json
+
+
+class Addon(Construct):
+    """A top-level key in `config.values` replaces the same key in `default_values`."""
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        cluster: ClusterRef,
+        name: str,
+        config: AddonConfig | None = None,
+        default_values: Values | None = None,
+        permissions_boundary: str | None = None,
+        depends_on: Sequence[ITerraformDependable] = (),
+    ) -> None:
+        super().__init__(scope, id)
+        config = config or AddonConfig()
+        require_valid(config, at=("addons", name))
+        self.role: Role | None = None
+        associations = []
+        if config.role:
+            self.role = Role(
+                self,
+                "role",
+                name=role_name(cluster.name, f"addon-{name}"),
+                partition=cluster.partition,
+                trust=trust_pod_identity(),
+                policies=config.role.policies,
+                statements=[configured(statement) for statement in config.role.statements],
+                permissions_boundary=permissions_boundary,
+            )
+            depends_on = [*depends_on, *self.role.permissions]
+            associations.append(
+                EksAddonPodIdentityAssociation(
+                    role_arn=self.role.arn, service_account=config.role.service_account
+                )
+            )
+        values = (default_values or {}) | config.values
+        self.addon = EksAddon(
+            self,
+            "Default",
+            cluster_name=cluster.id,
+            addon_name=name,
+            addon_version=config.version,
+            # The provider keeps the old values when none are given, so "none" is written out.
+            configuration_values=literal_json(values),
+            pod_identity_association=associations or None,
+            resolve_conflicts_on_create="OVERWRITE",
+            resolve_conflicts_on_update="OVERWRITE",
+            depends_on=list(depends_on),
+        )

@@ -1,0 +1,66 @@
+"""Steps of a deploy that talk to the Kubernetes API directly, through `api_step_script.py`."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from cdktf import ITerraformDependable, LocalExecProvisioner, TerraformAsset, TerraformResource
+from constructs import Construct
+
+from constructs_lib.cluster.ref import ClusterRef
+from constructs_lib.config.identity import Identity
+from constructs_lib.terraform.text import literal
+
+
+class ApiStep(Construct):
+    """Runs one action of the script when created, and again whenever a value in `triggers` changes."""
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        action: str,
+        cluster: ClusterRef,
+        identity: Identity,
+        triggers: Mapping[str, str],
+        depends_on: Sequence[ITerraformDependable] = (),
+    ) -> None:
+        super().__init__(scope, id)
+        script = TerraformAsset(self, "script", path=str(Path(__file__).with_name("api_step_script.py")))
+        token_arguments = identity.token_arguments(cluster=cluster.name, region=cluster.region)
+        run = LocalExecProvisioner(
+            type="local-exec",
+            interpreter=["python3", script.path],
+            command=action,
+            environment={
+                "EKSMITH_API_ENDPOINT": cluster.endpoint,
+                "EKSMITH_API_CA": cluster.certificate_authority,
+                "EKSMITH_TOKEN_ARGUMENTS": literal(json.dumps(token_arguments)),
+            },
+        )
+        # Not CDKTF's DataResource, which runs `terraform version` during synth.
+        self.resource = TerraformResource(
+            self,
+            "Default",
+            terraform_resource_type="terraform_data",
+            provisioners=[run],
+            depends_on=list(depends_on),
+        )
+        self.resource.add_override("triggers_replace", dict(triggers))
+
+
+def wait_for_api(
+    scope: Construct, cluster: ClusterRef, identity: Identity, after: Sequence[ITerraformDependable] = ()
+) -> TerraformResource:
+    """Waits until the deployer is an admin. If the API is out of reach, says why in under a minute."""
+    triggers = {"endpoint": cluster.endpoint}
+    return ApiStep(
+        scope,
+        "api_ready",
+        action="wait",
+        cluster=cluster,
+        identity=identity,
+        triggers=triggers,
+        depends_on=after,
+    ).resource

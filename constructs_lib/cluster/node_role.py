@@ -1,0 +1,65 @@
+"""The IAM role of one kind of node."""
+
+from collections.abc import Sequence
+
+from cdktf_cdktf_provider_aws.iam_instance_profile import IamInstanceProfile
+from constructs import Construct
+
+from constructs_lib.config.arns import partition_of
+from constructs_lib.config.names import NodeKind, node_role_name
+from constructs_lib.policies.document import trust, trust_ec2
+from constructs_lib.terraform.role import Role
+
+_EC2_NODE_POLICIES = (
+    "AmazonEKSWorkerNodePolicy",
+    "AmazonEKS_CNI_Policy",
+    "AmazonEC2ContainerRegistryPullOnly",
+)
+
+
+class NodeRole(Role):
+    """Kinds never share a role: when its last managed group goes, EKS unmaps a role for everyone."""
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        cluster_name: str,
+        region: str,
+        kind: NodeKind,
+        policies: Sequence[str] = (),
+        permissions_boundary: str | None = None,
+    ) -> None:
+        partition, name = partition_of(region), node_role_name(cluster_name, kind)
+        if kind == "fargate":
+            profiles = f"arn:{partition}:eks:{region}:*:fargateprofile/{cluster_name}/*"
+            trusted = trust(
+                {"Service": "eks-fargate-pods.amazonaws.com"},
+                conditions={"ArnLike": {"aws:SourceArn": profiles}},
+            )
+            policies = ["AmazonEKSFargatePodExecutionRolePolicy", *policies]
+        else:
+            trusted, policies = trust_ec2(partition), [*_EC2_NODE_POLICIES, *policies]
+        super().__init__(
+            scope,
+            id,
+            name=name,
+            partition=partition,
+            trust=trusted,
+            policies=policies,
+            permissions_boundary=permissions_boundary,
+        )
+        self.kind = kind
+        self.instance_profile: IamInstanceProfile | None = None
+        """EKS makes a managed group's profile itself, and Fargate has none."""
+        if kind in ("self-managed", "karpenter"):
+            self.instance_profile = IamInstanceProfile(
+                self, "profile", name=name, role=self.role.name, depends_on=self.permissions
+            )
+
+    @property
+    def instance_profile_name(self) -> str:
+        if self.instance_profile is None:
+            raise ValueError(f"a {self.kind} node role has no instance profile")
+        return self.instance_profile.name

@@ -1,0 +1,70 @@
+"""The security group that every EC2 node has, beside EKS's own."""
+
+from collections.abc import Mapping, Sequence
+
+from cdktf_cdktf_provider_aws.security_group import SecurityGroup
+from cdktf_cdktf_provider_aws.vpc_security_group_egress_rule import VpcSecurityGroupEgressRule
+from constructs import Construct
+
+from constructs_lib.config.nodes import IngressRuleConfig
+from constructs_lib.rules import require_valid
+from constructs_lib.terraform.ingress import allow_ingress
+
+
+class NodeSecurityGroup(Construct):
+    """Holds the ways in from outside the cluster. Traffic within it passes by EKS's own group.
+
+    It has no `kubernetes.io/cluster` tag: the load balancer controller wants exactly one such group a node.
+    """
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        cluster_name: str,
+        vpc_id: str,
+        ssh_from_cidrs: Sequence[str] = (),
+        ingress: Mapping[str, IngressRuleConfig] | None = None,
+    ) -> None:
+        super().__init__(scope, id)
+        self.security_group = SecurityGroup(
+            self,
+            "Default",
+            name_prefix=f"nodes-{cluster_name}-",
+            description="EKS nodes",
+            vpc_id=vpc_id,
+            tags={"Name": f"{cluster_name}-nodes"},
+        )
+        self.egress = VpcSecurityGroupEgressRule(
+            self,
+            "out",
+            security_group_id=self.id,
+            description="Anywhere",
+            ip_protocol="-1",
+            cidr_ipv4="0.0.0.0/0",
+        )
+        self.ingress = allow_ingress(
+            self,
+            "ssh",
+            security_group_id=self.id,
+            ports=(22, 22),
+            description="Direct SSH",
+            cidrs=ssh_from_cidrs,
+        )
+        for name, rule in (ingress or {}).items():
+            require_valid(rule, at=("nodes", "ingress", name))
+            self.ingress += allow_ingress(
+                self,
+                f"rule_{name}",
+                security_group_id=self.id,
+                ports=rule.port_range,
+                protocol=rule.protocol,
+                description=name,
+                cidrs=rule.from_cidrs,
+                security_groups=rule.from_security_groups,
+            )
+
+    @property
+    def id(self) -> str:
+        return self.security_group.id

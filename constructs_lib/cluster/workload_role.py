@@ -1,0 +1,69 @@
+"""An IAM role for the pods of one service account."""
+
+from collections.abc import Sequence
+
+from cdktf import ITerraformDependable
+from cdktf_cdktf_provider_aws.eks_pod_identity_association import EksPodIdentityAssociation
+from constructs import Construct
+
+from constructs_lib.cluster.ref import ClusterRef
+from constructs_lib.config.names import role_name
+from constructs_lib.config.workloads import WorkloadRoleConfig
+from constructs_lib.policies.document import Statement, configured, trust, trust_pod_identity
+from constructs_lib.rules import require_valid
+from constructs_lib.terraform.role import Role
+
+
+class WorkloadRole(Role):
+    """Named `<cluster>-<name>`. `statements` add to those of `config`."""
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        cluster: ClusterRef,
+        name: str,
+        config: WorkloadRoleConfig,
+        statements: Sequence[Statement] = (),
+        permissions_boundary: str | None = None,
+    ) -> None:
+        require_valid(config, at=("workload_roles", name))
+        super().__init__(
+            scope,
+            id,
+            name=role_name(cluster.name, name),
+            partition=cluster.partition,
+            trust=_trust_irsa(cluster, config) if config.via == "irsa" else trust_pod_identity(),
+            policies=config.policies,
+            statements=[*statements, *map(configured, config.statements)],
+            permissions_boundary=permissions_boundary,
+        )
+        self.association: EksPodIdentityAssociation | None = None
+        if config.via == "pod_identity":
+            self.association = EksPodIdentityAssociation(
+                self,
+                "pods",
+                cluster_name=cluster.id,
+                namespace=config.namespace,
+                service_account=config.service_account,
+                role_arn=self.arn,
+            )
+
+    @property
+    def permissions(self) -> list[ITerraformDependable]:
+        """A pod that starts before its association never gets credentials."""
+        return [*super().permissions, *filter(None, [self.association])]
+
+
+def _trust_irsa(cluster: ClusterRef, config: WorkloadRoleConfig) -> Statement:
+    issuer = cluster.oidc_host
+    claims = {
+        f"{issuer}:aud": "sts.amazonaws.com",
+        f"{issuer}:sub": f"system:serviceaccount:{config.namespace}:{config.service_account}",
+    }
+    return trust(
+        {"Federated": f"arn:{cluster.partition}:iam::{cluster.account_id}:oidc-provider/{issuer}"},
+        ["sts:AssumeRoleWithWebIdentity"],
+        {"StringEquals": claims},
+    )

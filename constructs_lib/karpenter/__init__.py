@@ -1,0 +1,1 @@
+"""Karpenter's controller, and its EC2NodeClasses and NodePools."""

@@ -1,0 +1,101 @@
+"""Karpenter's controller: its role, its queue and its two charts."""
+
+from collections.abc import Sequence
+
+from cdktf import ITerraformDependable
+from constructs import Construct
+
+from constructs_lib.cluster.ref import ClusterRef
+from constructs_lib.cluster.workload_role import WorkloadRole
+from constructs_lib.config.karpenter import KarpenterConfig
+from constructs_lib.config.workloads import Values, WorkloadRoleConfig
+from constructs_lib.karpenter.interruptions import InterruptionQueue
+from constructs_lib.policies.karpenter import controller_statements
+from constructs_lib.rules import require_valid
+from constructs_lib.terraform.helm import SYSTEM_NAMESPACE, install_chart
+
+_NAME = "karpenter"
+
+
+class Karpenter(Construct):
+    """Needs a Helm provider, the Pod Identity agent, and two nodes that Karpenter doesn't own.
+
+    Classes and pools are `NodeClass` and `NodePool`. `isolated` is for a VPC with no way to the internet.
+    """
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        cluster: ClusterRef,
+        node_role_arn: str,
+        config: KarpenterConfig | None = None,
+        isolated: bool = False,
+        disk_kms_key: str | None = None,
+        permissions_boundary: str | None = None,
+        depends_on: Sequence[ITerraformDependable] = (),
+    ) -> None:
+        super().__init__(scope, id)
+        config = config or KarpenterConfig()
+        require_valid(config, at=("karpenter",))
+        self.interruptions = InterruptionQueue(self, "interruptions", cluster=cluster)
+        self.role = WorkloadRole(
+            self,
+            "controller",
+            cluster=cluster,
+            name=_NAME,
+            config=WorkloadRoleConfig(namespace=SYSTEM_NAMESPACE, service_account=_NAME),
+            statements=controller_statements(
+                partition=cluster.partition,
+                region=cluster.region,
+                cluster_name=cluster.name,
+                cluster_arn=cluster.arn,
+                node_role_arn=node_role_arn,
+                queue_arn=self.interruptions.queue.arn,
+                disk_kms_key=disk_kms_key,
+                create_spot_role=config.create_spot_service_linked_role,
+            ),
+            permissions_boundary=permissions_boundary,
+        )
+        self.crds = install_chart(
+            self,
+            "crds",
+            chart="karpenter-crd",
+            repository=config.chart_repository,
+            version=config.version,
+            depends_on=depends_on,
+        )
+        values: Values = {
+            "settings": {
+                "clusterName": cluster.name,
+                "clusterEndpoint": cluster.endpoint,
+                "interruptionQueue": self.interruptions.queue.name,
+                "isolatedVPC": isolated,
+            },
+            "serviceAccount": {"name": _NAME},
+            # The node's resolver: CoreDNS may be waiting for a node that only Karpenter can start.
+            "dnsPolicy": "Default",
+            "controller": {
+                "resources": {"requests": {"cpu": "500m", "memory": "1Gi"}, "limits": {"memory": "1Gi"}},
+            },
+        }
+        self.release = install_chart(
+            self,
+            "controller_chart",
+            chart=_NAME,
+            repository=config.chart_repository,
+            version=config.version,
+            values=[values, config.values, _with_region(config.values, cluster.region)],
+            depends_on=[self.crds, *self.role.permissions],
+        )
+
+
+def _with_region(own: Values, region: str) -> Values:
+    """Pods can't ask the metadata service for the region. Helm replaces lists, so this keeps the user's."""
+    controller = own.get("controller")
+    variables = controller.get("env") if isinstance(controller, dict) else None
+    variables = list(variables) if isinstance(variables, list) else []
+    if not any(isinstance(each, dict) and each.get("name") == "AWS_REGION" for each in variables):
+        variables.append({"name": "AWS_REGION", "value": region})
+    return {"controller": {"env": variables}}

@@ -1,0 +1,46 @@
+"""Delivers one custom resource through Helm, which, unlike `kubernetes_manifest`, plans without its CRD."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from cdktf import ITerraformDependable, TerraformAsset, TerraformStack
+from cdktf_cdktf_provider_helm.release import Release
+from constructs import Construct
+
+from constructs_lib.config.names import fit
+from constructs_lib.terraform.helm import SYSTEM_NAMESPACE
+from constructs_lib.terraform.text import literal_yaml
+
+CHART = Path(__file__).with_name("chart")
+_ASSET_ID = "eksmith_manifest_chart"
+_FINALIZER_SECONDS = 30 * 60
+
+
+def manifest_release(
+    scope: Construct, *, name: str, manifest: Mapping[str, object], depends_on: Sequence[ITerraformDependable]
+) -> Release:
+    return Release(
+        scope,
+        "Default",
+        name=fit(name, 53),
+        namespace=SYSTEM_NAMESPACE,
+        chart=f"./{_chart(TerraformStack.of(scope)).path}",
+        values=[literal_yaml({"manifest": manifest})],
+        atomic=True,
+        upgrade_install=True,
+        # Uninstalling waits too: a finalizer holds the object until its nodes are gone.
+        wait=True,
+        timeout=_FINALIZER_SECONDS,
+        max_history=10,
+        depends_on=list(depends_on),
+    )
+
+
+def _chart(stack: TerraformStack) -> TerraformAsset:
+    shared = stack.node.try_find_child(_ASSET_ID)
+    return shared if isinstance(shared, TerraformAsset) else TerraformAsset(stack, _ASSET_ID, path=str(CHART))
+
+
+def without_empties(fields: Mapping[str, object]) -> dict[str, object]:
+    """Karpenter's schemas refuse some empty values, and would count others as a change."""
+    return {key: value for key, value in fields.items() if value not in (None, "", [], {})}

@@ -1,0 +1,112 @@
+"""An EC2NodeClass."""
+
+from collections.abc import Mapping, Sequence
+
+from cdktf import ITerraformDependable
+from constructs import Construct
+
+from constructs_lib.cluster.ref import ClusterRef
+from constructs_lib.config.access import SshConfig
+from constructs_lib.config.images import ami_version_of
+from constructs_lib.config.karpenter import KubeletConfig, NodeClassConfig
+from constructs_lib.karpenter.manifest_release import manifest_release, without_empties
+from constructs_lib.nodes.machine import check_custom_ami, disks_of, instance_tags, user_data_of
+from constructs_lib.rules import require_valid
+from constructs_lib.terraform.ids import require_known
+
+_FAMILIES = {"al2023": "AL2023", "al2": "AL2", "bottlerocket": "Bottlerocket"}
+
+
+class NodeClass(Construct):
+    """Where Karpenter's `release` is in the same stack, put it in `depends_on`, so that it goes last.
+
+    Subnets and security groups are selected by id, so no discovery tag can be wrong.
+    """
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        cluster: ClusterRef,
+        name: str,
+        instance_profile: str,
+        subnet_ids: Sequence[str],
+        config: NodeClassConfig | None = None,
+        security_group_ids: Sequence[str] = (),
+        ssh: SshConfig | None = None,
+        tags: Mapping[str, str] | None = None,
+        disk_kms_key: str | None = None,
+        depends_on: Sequence[ITerraformDependable] = (),
+    ) -> None:
+        super().__init__(scope, id)
+        config, ssh = config or NodeClassConfig(), ssh or SshConfig()
+        require_valid(config, at=("karpenter", "node_classes", require_known(name, "a node class's name")))
+        require_valid(ssh, at=("access", "ssh"))
+        check_custom_ami(self, config)
+        self.name = name
+        ami = {"id": config.ami_id} if config.ami_id else {"alias": f"{config.os}@{ami_version_of(config)}"}
+        spec = {
+            "amiFamily": _FAMILIES[config.os] if config.ami_id else None,
+            "amiSelectorTerms": [ami],
+            # A profile and not a role, which Karpenter would have to reach IAM to use.
+            "instanceProfile": instance_profile,
+            "subnetSelectorTerms": [{"id": subnet} for subnet in subnet_ids],
+            "securityGroupSelectorTerms": [
+                {"id": g} for g in (cluster.security_group_id, *security_group_ids)
+            ],
+            "associatePublicIPAddress": False,
+            "metadataOptions": {
+                "httpEndpoint": "enabled",
+                "httpProtocolIPv6": "disabled",
+                "httpPutResponseHopLimit": 1,
+                "httpTokens": "required",
+            },
+            "blockDeviceMappings": [
+                {"deviceName": disk.device, "ebs": _volume(disk.gib, disk_kms_key)}
+                for disk in disks_of(config)
+            ],
+            "kubelet": _kubelet(config.kubelet),
+            "tags": instance_tags(cluster.name, tags or {}, config.tags),
+            "userData": user_data_of(self, config, ssh, key_pair_attached=False),
+        }
+        self.manifest = {
+            "apiVersion": "karpenter.k8s.aws/v1",
+            "kind": "EC2NodeClass",
+            "metadata": {"name": name},
+            "spec": without_empties(spec),
+        }
+        self.release = manifest_release(
+            self, name=f"node-class-{name}", manifest=self.manifest, depends_on=depends_on
+        )
+
+
+def _volume(gib: int, kms_key: str | None) -> dict[str, object]:
+    return without_empties(
+        {
+            "volumeType": "gp3",
+            "volumeSize": f"{gib}Gi",
+            "encrypted": True,
+            "kmsKeyID": kms_key,
+            "deleteOnTermination": True,
+        }
+    )
+
+
+def _kubelet(kubelet: KubeletConfig) -> dict[str, object]:
+    return without_empties(
+        {
+            "clusterDNS": kubelet.cluster_dns,
+            "cpuCFSQuota": kubelet.cpu_cfs_quota,
+            "evictionHard": kubelet.eviction_hard,
+            "evictionMaxPodGracePeriod": kubelet.eviction_max_pod_grace_period_seconds,
+            "evictionSoft": kubelet.eviction_soft,
+            "evictionSoftGracePeriod": kubelet.eviction_soft_grace_period,
+            "imageGCHighThresholdPercent": kubelet.image_gc_high_threshold_percent,
+            "imageGCLowThresholdPercent": kubelet.image_gc_low_threshold_percent,
+            "kubeReserved": kubelet.kube_reserved,
+            "maxPods": kubelet.max_pods,
+            "podsPerCore": kubelet.pods_per_core,
+            "systemReserved": kubelet.system_reserved,
+        }
+    )

@@ -1,0 +1,88 @@
+"""A NodePool."""
+
+from collections.abc import Sequence
+
+from cdktf import ITerraformDependable
+from constructs import Construct
+
+from constructs_lib.config.karpenter import DisruptionConfig, NodePoolConfig, RequirementConfig
+from constructs_lib.config.nodes import Taint, sorted_taints
+from constructs_lib.config.requirements import requirements_of
+from constructs_lib.karpenter.manifest_release import manifest_release, without_empties
+from constructs_lib.karpenter.node_class import NodeClass
+from constructs_lib.rules import require_valid
+from constructs_lib.terraform.ids import require_known
+
+
+class NodePool(Construct):
+    """Created after its class, and removed before it."""
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        name: str,
+        node_class: NodeClass,
+        config: NodePoolConfig | None = None,
+        depends_on: Sequence[ITerraformDependable] = (),
+    ) -> None:
+        super().__init__(scope, id)
+        config = config or NodePoolConfig()
+        require_valid(config, at=("karpenter", "node_pools", require_known(name, "a node pool's name")))
+        if "node_class" in config.model_fields_set and config.node_class != node_class.name:
+            raise ValueError(
+                f"pool {name} names the class {config.node_class}, but was given {node_class.name}"
+            )
+        node = {
+            "nodeClassRef": {"group": "karpenter.k8s.aws", "kind": "EC2NodeClass", "name": node_class.name},
+            "requirements": [_requirement(requirement) for requirement in requirements_of(config)],
+            "taints": _taints(config.taints),
+            "startupTaints": _taints(config.startup_taints),
+            "expireAfter": config.expire_after,
+            "terminationGracePeriod": config.termination_grace_period,
+        }
+        template = {"metadata": without_empties({"labels": config.labels}), "spec": without_empties(node)}
+        spec = {
+            "template": without_empties(template),
+            "disruption": _disruption(config.disruption),
+            "limits": config.limits,
+            "weight": config.weight,
+        }
+        self.manifest = {
+            "apiVersion": "karpenter.sh/v1",
+            "kind": "NodePool",
+            "metadata": {"name": name},
+            "spec": without_empties(spec),
+        }
+        self.release = manifest_release(
+            self,
+            name=f"node-pool-{name}",
+            manifest=self.manifest,
+            depends_on=[node_class.release, *depends_on],
+        )
+
+
+def _requirement(requirement: RequirementConfig) -> dict[str, object]:
+    return without_empties(
+        {
+            "key": requirement.key,
+            "operator": requirement.operator,
+            "values": requirement.values,
+            "minValues": requirement.min_values,
+        }
+    )
+
+
+def _taints(taints: list[Taint]) -> list[dict[str, object]]:
+    return [without_empties(taint.model_dump()) for taint in sorted_taints(taints)]
+
+
+def _disruption(disruption: DisruptionConfig) -> dict[str, object]:
+    return without_empties(
+        {
+            "consolidationPolicy": disruption.consolidation_policy,
+            "consolidateAfter": disruption.consolidate_after,
+            "budgets": [without_empties(budget.model_dump()) for budget in disruption.budgets],
+        }
+    )

@@ -1,0 +1,67 @@
+"""A VPC that someone else owns."""
+
+from collections.abc import Collection, Mapping
+
+from cdktf_cdktf_provider_aws.data_aws_subnet import DataAwsSubnet
+from cdktf_cdktf_provider_aws.data_aws_vpc import DataAwsVpc
+from constructs import Construct
+
+from constructs_lib.config.network import ExistingVpcConfig
+from constructs_lib.network.zone_check import check_zones
+from constructs_lib.terraform.conditions import must_hold, refuse_unless
+from constructs_lib.terraform.text import term
+
+
+class ExistingNetwork(Construct):
+    """Creates nothing. It has the ids that `Network` has, and stops a plan if the VPC isn't as described."""
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        region: str,
+        cidr: str,
+        config: ExistingVpcConfig,
+        control_plane_zones: Collection[str] = (),
+    ) -> None:
+        super().__init__(scope, id)
+        self.zones = sorted(config.private_subnets)
+        self.vpc = DataAwsVpc(
+            self,
+            "Default",
+            id=config.vpc_id,
+            lifecycle=refuse_unless(
+                must_hold(
+                    f"contains(self.cidr_block_associations[*].cidr_block, {term(cidr)})",
+                    f"network.cidr is {cidr}, but ${{self.id}} has ${{self.cidr_block}}. Set it to that.",
+                ),
+                must_hold(
+                    "self.enable_dns_support && self.enable_dns_hostnames",
+                    "Nodes can't join in ${self.id}: turn on its DNS resolution and DNS hostnames.",
+                ),
+            ),
+        )
+        self.vpc_id = self.vpc.id
+        self.public_subnet_ids: dict[str, str] = {}
+        self.private_subnet_ids = self._verified("private", config.private_subnets)
+        self.intra_subnet_ids = self._verified("intra", config.intra_subnets) or self.private_subnet_ids
+        check_zones(self, region, self.zones, control_plane_zones or self.intra_subnet_ids)
+
+    def _verified(self, tier: str, subnet_ids: Mapping[str, str]) -> dict[str, str]:
+        return {
+            zone: DataAwsSubnet(
+                self,
+                f"{tier}_{zone}",
+                id=subnet_id,
+                lifecycle=refuse_unless(
+                    must_hold(
+                        f"self.vpc_id == {self.vpc.id}"
+                        f" && contains([self.availability_zone, self.availability_zone_id], {term(zone)})",
+                        f"network.existing.{tier}_subnets.{zone}: ${{self.id}} is in ${{self.vpc_id}}, zone"
+                        " ${self.availability_zone} (${self.availability_zone_id}). Correct the id or the zone.",
+                    )
+                ),
+            ).id
+            for zone, subnet_id in sorted(subnet_ids.items())
+        }

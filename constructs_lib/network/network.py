@@ -1,0 +1,195 @@
+"""A VPC with public, private and intra subnets in each zone."""
+
+from collections.abc import Collection
+
+from cdktf import TerraformResourceLifecycle
+from cdktf_cdktf_provider_aws.default_security_group import DefaultSecurityGroup
+from cdktf_cdktf_provider_aws.eip import Eip
+from cdktf_cdktf_provider_aws.internet_gateway import InternetGateway
+from cdktf_cdktf_provider_aws.nat_gateway import NatGateway
+from cdktf_cdktf_provider_aws.route import Route
+from cdktf_cdktf_provider_aws.route_table import RouteTable
+from cdktf_cdktf_provider_aws.route_table_association import RouteTableAssociation
+from cdktf_cdktf_provider_aws.subnet import Subnet
+from cdktf_cdktf_provider_aws.vpc import Vpc
+from constructs import Construct
+
+from constructs_lib.config.arns import partition_of
+from constructs_lib.config.network import NetworkConfig
+from constructs_lib.config.subnets import is_zone_id, zone_cidrs, zones_of
+from constructs_lib.network.endpoints import VpcEndpoints
+from constructs_lib.network.flow_logs import FlowLogs
+from constructs_lib.network.peering import Peering
+from constructs_lib.network.zone_check import check_zones
+from constructs_lib.rules import require_valid
+
+_ANYWHERE = "0.0.0.0/0"
+
+
+class Network(Construct):
+    """Nodes go in the private subnets, and the control plane in the intra ones, which have no way out.
+
+    `name` is the cluster's. `endpoints` adds to `config.endpoints`. A single NAT gateway goes in
+    `nat_zone`; without that it goes in the first zone and stays there. `control_plane_zones`, by default
+    all, are checked against the zones that EKS refuses.
+    """
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        name: str,
+        region: str,
+        config: NetworkConfig | None = None,
+        endpoints: Collection[str] = (),
+        nat_zone: str | None = None,
+        control_plane_zones: Collection[str] = (),
+        permissions_boundary: str | None = None,
+    ) -> None:
+        super().__init__(scope, id)
+        config = config or NetworkConfig()
+        require_valid(config, at=("network",))
+        if config.existing:
+            raise ValueError("network.existing is set, so there is no VPC to build: use ExistingNetwork")
+        self._name = name
+        self.zones = zones_of(config, region)
+        zone_check = check_zones(self, region, self.zones, control_plane_zones or self.zones)
+        self.vpc = Vpc(
+            self,
+            "Default",
+            cidr_block=config.cidr,
+            enable_dns_support=True,
+            enable_dns_hostnames=True,
+            tags={"Name": name},
+            depends_on=[zone_check],
+        )
+        # Taking over the default group removes its rules, which admit everything between its members.
+        self.default_security_group = DefaultSecurityGroup(self, "default", vpc_id=self.vpc.id)
+        self.internet_gateway = InternetGateway(self, "internet", vpc_id=self.vpc.id, tags={"Name": name})
+        self._build_subnets(config)
+        self._build_nat(config, nat_zone)
+
+        private_table_ids = {f"private_{zone}": table.id for zone, table in self.private_route_tables.items()}
+        self.endpoints = VpcEndpoints(
+            self,
+            "endpoint",
+            name=name,
+            region=region,
+            vpc_id=self.vpc.id,
+            vpc_cidr=config.cidr,
+            services={*config.endpoints, *endpoints} - {"s3"},
+            subnet_ids=self.private_subnet_ids,
+            route_table_ids=list(private_table_ids.values()),
+        )
+        self.peerings = {
+            peer_name: Peering(
+                self,
+                f"peer_{peer_name}",
+                name=f"{name}-{peer_name}",
+                vpc_id=self.vpc.id,
+                vpc_cidr=config.cidr,
+                route_table_ids={"intra": self.intra_route_table.id, **private_table_ids},
+                config=peer,
+            )
+            for peer_name, peer in config.peering.items()
+        }
+        self.flow_logs: FlowLogs | None = None
+        if config.flow_logs.enabled:
+            self.flow_logs = FlowLogs(
+                self,
+                "flow_logs",
+                name=name,
+                partition=partition_of(region),
+                vpc_id=self.vpc.id,
+                config=config.flow_logs,
+                permissions_boundary=permissions_boundary,
+            )
+
+    @property
+    def vpc_id(self) -> str:
+        return self.vpc.id
+
+    @property
+    def public_subnet_ids(self) -> dict[str, str]:
+        return {zone: subnet.id for zone, subnet in self.public_subnets.items()}
+
+    @property
+    def private_subnet_ids(self) -> dict[str, str]:
+        return {zone: subnet.id for zone, subnet in self.private_subnets.items()}
+
+    @property
+    def intra_subnet_ids(self) -> dict[str, str]:
+        return {zone: subnet.id for zone, subnet in self.intra_subnets.items()}
+
+    def _build_subnets(self, config: NetworkConfig) -> None:
+        self.public_route_table = self._route_table("public")
+        self.intra_route_table = self._route_table("intra")
+        # A table for each zone even with one NAT, so that changing `nat` only changes routes.
+        self.private_route_tables = {zone: self._route_table(f"private_{zone}") for zone in self.zones}
+        Route(
+            self,
+            "public_out",
+            route_table_id=self.public_route_table.id,
+            destination_cidr_block=_ANYWHERE,
+            gateway_id=self.internet_gateway.id,
+        )
+        self.public_subnets: dict[str, Subnet] = {}
+        self.private_subnets: dict[str, Subnet] = {}
+        self.intra_subnets: dict[str, Subnet] = {}
+        private_tags = {"kubernetes.io/role/internal-elb": "1", "karpenter.sh/discovery": self._name}
+        for zone in self.zones:
+            cidrs = zone_cidrs(config, zone)
+            self.public_subnets[zone] = self._subnet(
+                "public", zone, cidrs.public, self.public_route_table, {"kubernetes.io/role/elb": "1"}
+            )
+            self.private_subnets[zone] = self._subnet(
+                "private", zone, cidrs.private, self.private_route_tables[zone], private_tags
+            )
+            self.intra_subnets[zone] = self._subnet("intra", zone, cidrs.intra, self.intra_route_table, {})
+
+    def _route_table(self, key: str) -> RouteTable:
+        name = f"{self._name}-{key.replace('_', '-')}"
+        return RouteTable(self, f"{key}_routes", vpc_id=self.vpc.id, tags={"Name": name})
+
+    def _subnet(self, tier: str, zone: str, cidr: str, table: RouteTable, tags: dict[str, str]) -> Subnet:
+        subnet = Subnet(
+            self,
+            f"{tier}_{zone}",
+            vpc_id=self.vpc.id,
+            cidr_block=cidr,
+            availability_zone=None if is_zone_id(zone) else zone,
+            availability_zone_id=zone if is_zone_id(zone) else None,
+            tags={"Name": f"{self._name}-{tier}-{zone}", **tags},
+        )
+        RouteTableAssociation(subnet, "routes", subnet_id=subnet.id, route_table_id=table.id)
+        return subnet
+
+    def _build_nat(self, config: NetworkConfig, nat_zone: str | None) -> None:
+        self.nat_gateways: dict[str, NatGateway] = {}
+        """The gateway that each zone uses."""
+        if config.nat == "single":
+            shared = self._nat_gateway("nat", nat_zone or self.zones[0], stays=nat_zone is None)
+            self.nat_gateways = dict.fromkeys(self.zones, shared)
+        elif config.nat == "per_zone":
+            self.nat_gateways = {z: self._nat_gateway(f"nat_{z}", z, stays=False) for z in self.zones}
+        for zone, gateway in self.nat_gateways.items():
+            Route(
+                self,
+                f"private_{zone}_out",
+                route_table_id=self.private_route_tables[zone].id,
+                destination_cidr_block=_ANYWHERE,
+                nat_gateway_id=gateway.id,
+            )
+
+    def _nat_gateway(self, id: str, zone: str, *, stays: bool) -> NatGateway:
+        tags = {"Name": f"{self._name}-{id.replace('_', '-')}"}
+        address = Eip(self, f"{id}_address", domain="vpc", tags=tags, depends_on=[self.internet_gateway])
+        return NatGateway(
+            self,
+            id,
+            allocation_id=address.id,
+            subnet_id=self.public_subnets[zone].id,
+            tags=tags,
+            lifecycle=TerraformResourceLifecycle(ignore_changes=["subnet_id"]) if stays else None,
+        )

@@ -1,0 +1,1 @@
+"""Node groups, Fargate profiles and Cluster Autoscaler."""

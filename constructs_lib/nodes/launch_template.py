@@ -1,0 +1,94 @@
+"""The launch template of a node group, managed or not. Each new version rolls the group's nodes."""
+
+from collections.abc import Mapping, Sequence
+
+from cdktf_cdktf_provider_aws.data_aws_ssm_parameter import DataAwsSsmParameter
+from cdktf_cdktf_provider_aws.launch_template import (
+    LaunchTemplate,
+    LaunchTemplateBlockDeviceMappings,
+    LaunchTemplateBlockDeviceMappingsEbs,
+    LaunchTemplateIamInstanceProfile,
+    LaunchTemplateMetadataOptions,
+    LaunchTemplateTagSpecifications,
+)
+from constructs import Construct
+
+from constructs_lib.cluster.ref import ClusterRef
+from constructs_lib.config.access import SshConfig
+from constructs_lib.config.images import Image, ami_version_of
+from constructs_lib.config.names import GROUP_TAG, fit
+from constructs_lib.config.nodes import NodeGroupConfig
+from constructs_lib.nodes.machine import check_custom_ami, disks_of, instance_tags, user_data_of
+from constructs_lib.terraform.text import encode_base64, literal_map, optional_literal
+from constructs_lib.user_data import Join
+
+
+def node_launch_template(
+    scope: Construct,
+    *,
+    cluster: ClusterRef,
+    name: str,
+    config: NodeGroupConfig,
+    security_group_ids: Sequence[str],
+    ssh: SshConfig,
+    tags: Mapping[str, str],
+    disk_kms_key: str | None,
+    instance_profile: str | None = None,
+) -> LaunchTemplate:
+    image = Image.of(config)
+    check_custom_ami(scope, config, image.architecture)
+    image_id = config.ami_id
+    if image_id is None and config.type == "self_managed":
+        parameter = image.image_id_parameter(config.version or cluster.version, ami_version_of(config))
+        image_id = DataAwsSsmParameter(scope, "image", name=parameter).insecure_value
+    join = _join(cluster, config) if config.joins_by_itself else None
+    user_data = user_data_of(scope, config, ssh, key_pair_attached=True, join=join)
+    all_tags = literal_map(
+        instance_tags(cluster.name, {"Name": f"{cluster.name}-{name}"}, tags, config.tags, {GROUP_TAG: name})
+    )
+    return LaunchTemplate(
+        scope,
+        "template",
+        name_prefix=fit(f"{cluster.name}-{name}", 90) + "-",
+        update_default_version=True,
+        image_id=image_id,
+        key_name=optional_literal(ssh.key_pair),
+        user_data=encode_base64(scope, user_data) or None,
+        # Once a template names any group, EKS no longer adds its own.
+        vpc_security_group_ids=[cluster.security_group_id, *security_group_ids],
+        iam_instance_profile=LaunchTemplateIamInstanceProfile(name=instance_profile)
+        if instance_profile
+        else None,
+        metadata_options=LaunchTemplateMetadataOptions(
+            http_endpoint="enabled", http_tokens="required", http_put_response_hop_limit=1
+        ),
+        block_device_mappings=[
+            LaunchTemplateBlockDeviceMappings(
+                device_name=disk.device,
+                ebs=LaunchTemplateBlockDeviceMappingsEbs(
+                    volume_type="gp3",
+                    volume_size=disk.gib,
+                    encrypted="true",
+                    kms_key_id=disk_kms_key,
+                    delete_on_termination="true",
+                ),
+            )
+            for disk in disks_of(config)
+        ],
+        tag_specifications=[
+            LaunchTemplateTagSpecifications(resource_type=kind, tags=all_tags)
+            for kind in ("instance", "volume", "network-interface")
+        ],
+    )
+
+
+def _join(cluster: ClusterRef, config: NodeGroupConfig) -> Join:
+    return Join(
+        cluster_name=cluster.name,
+        endpoint=cluster.endpoint,
+        certificate_authority=cluster.certificate_authority,
+        service_cidr=cluster.service_cidr,
+        dns_ip=cluster.dns_ip,
+        labels=config.labels,
+        taints=config.taints,
+    )

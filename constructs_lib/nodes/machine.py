@@ -1,0 +1,77 @@
+"""What node groups and Karpenter's node classes work out in the same way: logins, disks and tags."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from cdktf_cdktf_provider_aws.data_aws_key_pair import DataAwsKeyPair
+from constructs import Construct
+
+from constructs_lib.config.access import SshConfig
+from constructs_lib.config.names import CLUSTER_TAG
+from constructs_lib.config.nodes import MachineConfig
+from constructs_lib.terraform.conditions import logical_id, warn_unless
+from constructs_lib.terraform.text import encode_base64, expression, literal
+from constructs_lib.user_data import Join, Login, render_user_data
+
+_BOTTLEROCKET_ROOT_GIB = 4
+
+
+def user_data_of(
+    scope: Construct,
+    machine: MachineConfig,
+    ssh: SshConfig,
+    *,
+    key_pair_attached: bool,
+    join: Join | None = None,
+) -> str:
+    """Plain text, not yet escaped for Terraform. `key_pair_attached`: EC2 itself hands over the key pair."""
+    keys = list(ssh.keys)
+    # cloud-init gives a key pair to the default user only, and Bottlerocket drops it for our settings.
+    reaches_login = key_pair_attached and machine.os != "bottlerocket" and machine.login_user == "ec2-user"
+    if ssh.key_pair and not reaches_login:
+        pair = DataAwsKeyPair(scope, "key_pair", key_name=literal(ssh.key_pair), include_public_key=True)
+        # The type and the key alone: its comment is the pair's name, which may need quoting.
+        keys.append(expression(f'regex("^[a-z0-9@.-]+ [A-Za-z0-9+/=]+", {pair.public_key})'))
+    login = Login(user=machine.login_user, keys=keys, instance_connect=ssh.instance_connect)
+    encode = partial(encode_base64, scope)
+    return render_user_data(machine.os, login=login, own=machine.user_data, join=join, encode=encode)
+
+
+@dataclass(frozen=True)
+class Disk:
+    device: str
+    gib: int
+
+
+def disks_of(machine: MachineConfig) -> list[Disk]:
+    """Bottlerocket keeps images and pods' data on a second disk, so that is the one to size."""
+    if machine.os == "bottlerocket":
+        return [Disk(machine.root_device, _BOTTLEROCKET_ROOT_GIB), Disk("/dev/xvdb", machine.disk_gib)]
+    return [Disk(machine.root_device, machine.disk_gib)]
+
+
+def instance_tags(cluster_name: str, *layers: Mapping[str, str]) -> dict[str, str]:
+    """Neither a provider's default tags nor a node group's own reach instances."""
+    return {key: value for layer in layers for key, value in layer.items()} | {CLUSTER_TAG: cluster_name}
+
+
+def check_custom_ami(scope: Construct, machine: MachineConfig, architecture: str | None = None) -> None:
+    """Warnings and not errors, so that a deregistered AMI can't block a later plan or a destroy."""
+    if machine.ami_id is None:
+        return
+    name = f"{logical_id(scope)}_ami"
+    ami = f"data.aws_ami.{name}"
+    is_bottlerocket = str(machine.os == "bottlerocket").lower()
+    assertions = {
+        f'{ami}.root_device_name == "{machine.root_device}"': f"{machine.ami_id} boots from"
+        f" ${{{ami}.root_device_name}}, so disk_gib would size an unused disk. Set root_device to that.",
+        f'{is_bottlerocket} || !strcontains(lower({ami}.name), "bottlerocket")': f"{machine.ami_id} looks like"
+        f" Bottlerocket, and its nodes would never join with user data for {machine.os}. Set os: bottlerocket.",
+    }
+    if architecture:
+        assertions[f'{ami}.architecture == "{architecture}"'] = (
+            f"{machine.ami_id} is for ${{{ami}.architecture}}, and the instance types are {architecture}."
+        )
+    lookup = {"filter": [{"name": "image-id", "values": [machine.ami_id]}], "include_deprecated": True}
+    warn_unless(scope, "ami", assertions, data={"aws_ami": {name: lookup}})

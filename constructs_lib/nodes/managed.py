@@ -1,0 +1,108 @@
+"""An EKS managed node group."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from cdktf import ITerraformDependable, Token
+from cdktf_cdktf_provider_aws.data_aws_ssm_parameter import DataAwsSsmParameter
+from cdktf_cdktf_provider_aws.eks_node_group import (
+    EksNodeGroup,
+    EksNodeGroupLaunchTemplate,
+    EksNodeGroupScalingConfig,
+    EksNodeGroupTaint,
+    EksNodeGroupUpdateConfig,
+)
+from constructs import Construct
+
+from constructs_lib.cluster.ref import ClusterRef
+from constructs_lib.config.access import SshConfig
+from constructs_lib.config.images import Image, ami_version_of
+from constructs_lib.config.names import fit
+from constructs_lib.config.nodes import NodeGroupConfig, sorted_taints
+from constructs_lib.nodes.launch_template import node_launch_template
+from constructs_lib.nodes.sizing import group_lifecycle, warn_of_ignored_size
+from constructs_lib.rules import require_valid
+from constructs_lib.terraform.ids import require_known
+from constructs_lib.terraform.text import literal_map
+
+_SIZE = "scaling_config[0].desired_size"
+
+
+class ManagedNodeGroup(Construct):
+    """Replaced create-first, under a new generated name. `tags` go on the instances, beneath `config.tags`."""
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        cluster: ClusterRef,
+        name: str,
+        node_role_arn: str,
+        subnet_ids: Sequence[str],
+        config: NodeGroupConfig | None = None,
+        security_group_ids: Sequence[str] = (),
+        ssh: SshConfig | None = None,
+        tags: Mapping[str, str] | None = None,
+        disk_kms_key: str | None = None,
+        depends_on: Sequence[ITerraformDependable] = (),
+    ) -> None:
+        super().__init__(scope, id)
+        config, ssh = config or NodeGroupConfig(), ssh or SshConfig()
+        require_valid(config, at=("node_groups", require_known(name, "a node group's name")))
+        require_valid(ssh, at=("access", "ssh"))
+        if config.type != "managed":
+            raise ValueError(f"node_groups.{name}.type is {config.type}: use SelfManagedNodeGroup")
+        self.launch_template = node_launch_template(
+            self,
+            cluster=cluster,
+            name=name,
+            config=config,
+            security_group_ids=security_group_ids,
+            ssh=ssh,
+            tags=tags or {},
+            disk_kms_key=disk_kms_key,
+        )
+        image, version, release = Image.of(config), config.version or cluster.version, None
+        if config.ami_version:
+            parameter = image.release_parameter(version, ami_version_of(config))
+            release = DataAwsSsmParameter(self, "release", name=parameter).insecure_value
+        by_share = config.max_unavailable_percentage
+        self.node_group = EksNodeGroup(
+            self,
+            "Default",
+            cluster_name=cluster.id,
+            node_group_name_prefix=fit(name, 36) + "-",
+            node_role_arn=node_role_arn,
+            subnet_ids=list(subnet_ids),
+            # With a custom AMI, EKS refuses both.
+            ami_type=None if config.ami_id else image.managed_type,
+            version=None if config.ami_id else version,
+            release_version=release,
+            instance_types=config.instance_types,
+            capacity_type=config.capacity_type.upper(),
+            launch_template=EksNodeGroupLaunchTemplate(
+                id=self.launch_template.id, version=Token.as_string(self.launch_template.latest_version)
+            ),
+            scaling_config=EksNodeGroupScalingConfig(
+                min_size=config.min_size, desired_size=config.initial_size, max_size=config.largest_size
+            ),
+            update_config=EksNodeGroupUpdateConfig(
+                max_unavailable=None if by_share else config.max_unavailable or 1,
+                max_unavailable_percentage=by_share,
+            ),
+            labels=literal_map(config.labels) or None,
+            taint=[
+                EksNodeGroupTaint(key=taint.key, value=taint.value or None, effect=_shout(taint.effect))
+                for taint in sorted_taints(config.taints)
+            ],
+            tags=literal_map(config.tags) or None,
+            depends_on=list(depends_on),
+            lifecycle=group_lifecycle(name, config, _SIZE),
+        )
+        warn_of_ignored_size(self, name, config, self.node_group, _SIZE)
+
+
+def _shout(effect: str) -> str:
+    """NoSchedule is NO_SCHEDULE to the EKS API."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", effect).upper()

@@ -1,0 +1,47 @@
+"""What Cluster Autoscaler may do, and the tags that confine it to this cluster."""
+
+from constructs_lib.config.nodes import NodeGroupConfig, sorted_taints
+from constructs_lib.policies.document import Statement, allow
+
+_READS = [
+    "autoscaling:DescribeAutoScalingGroups",
+    "autoscaling:DescribeAutoScalingInstances",
+    "autoscaling:DescribeLaunchConfigurations",
+    "autoscaling:DescribeScalingActivities",
+    "autoscaling:DescribeTags",
+    "ec2:DescribeImages",
+    "ec2:DescribeInstanceTypes",
+    "ec2:DescribeLaunchTemplateVersions",
+    "ec2:GetInstanceTypesFromInstanceRequirements",
+]
+
+
+def autoscaler_tags(cluster_name: str, group: NodeGroupConfig) -> dict[str, str]:
+    """How it finds a self-managed group, and knows its nodes while it has none. EKS tags managed groups."""
+    prefix = "k8s.io/cluster-autoscaler"
+    return {
+        f"{prefix}/enabled": "true",
+        f"{prefix}/{cluster_name}": "owned",
+        **{f"{prefix}/node-template/label/{key}": value for key, value in group.labels.items()},
+        **{
+            f"{prefix}/node-template/taint/{t.key}": f"{t.value}:{t.effect}"
+            for t in sorted_taints(group.taints)
+        },
+    }
+
+
+def autoscaler_statements(*, partition: str, region: str, cluster_name: str) -> list[Statement]:
+    return [
+        allow("Read", _READS, ["*"]),
+        allow(
+            "ReadNodeGroups",
+            ["eks:DescribeNodegroup"],
+            [f"arn:{partition}:eks:{region}:*:nodegroup/{cluster_name}/*"],
+        ),
+        allow(
+            "ScaleOwnGroups",
+            ["autoscaling:SetDesiredCapacity", "autoscaling:TerminateInstanceInAutoScalingGroup"],
+            [f"arn:{partition}:autoscaling:{region}:*:autoScalingGroup:*"],
+            {"StringEquals": {f"aws:ResourceTag/k8s.io/cluster-autoscaler/{cluster_name}": "owned"}},
+        ),
+    ]

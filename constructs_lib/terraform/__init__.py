@@ -1,0 +1,1 @@
+"""What the constructs share: escaping, expressions, ids, IAM roles and Helm releases."""

@@ -1,0 +1,58 @@
+"""Helm releases of other people's charts."""
+
+import os
+from collections.abc import Sequence
+from functools import reduce
+from pathlib import Path
+
+from cdktf import ITerraformDependable
+from cdktf_cdktf_provider_helm.release import Release
+from constructs import Construct
+
+from constructs_lib.config.workloads import Values
+from constructs_lib.terraform.text import literal, literal_yaml
+
+SYSTEM_NAMESPACE = "kube-system"
+
+
+def install_chart(
+    scope: Construct,
+    id: str,
+    *,
+    chart: str,
+    repository: str,
+    version: str,
+    values: Sequence[Values] = (),
+    depends_on: Sequence[ITerraformDependable] = (),
+) -> Release:
+    """Later `values` win. EKSMITH_CHART_REPOSITORY, which the sandbox sets, stands in for `repository`."""
+    repository = os.environ.get("EKSMITH_CHART_REPOSITORY") or repository
+    is_folder = "://" not in repository
+    return Release(
+        scope,
+        id,
+        name=chart,
+        namespace=SYSTEM_NAMESPACE,
+        chart=literal(str(Path(repository, chart).absolute())) if is_folder else chart,
+        repository=None if is_folder else literal(repository),
+        version=version,
+        values=[literal_yaml(reduce(_overlay, values))] if values else None,
+        # CRDs come from a chart of their own: Helm never upgrades those bundled in `crds/`.
+        skip_crds=True,
+        # A failed or interrupted install would otherwise block the next attempt.
+        atomic=True,
+        upgrade_install=True,
+        wait=True,
+        timeout=600,
+        max_history=10,
+        depends_on=list(depends_on),
+    )
+
+
+def _overlay(under: Values, over: Values) -> Values:
+    """As Helm lays one values file over another: maps merge, and anything else is replaced."""
+    merged = dict(under)
+    for key, value in over.items():
+        old = merged.get(key)
+        merged[key] = _overlay(old, value) if isinstance(old, dict) and isinstance(value, dict) else value
+    return merged

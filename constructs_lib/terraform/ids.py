@@ -1,0 +1,38 @@
+"""Construct ids for things that users name. Each depends on its thing alone, never on its position."""
+
+import re
+
+from constructs_lib.config.arns import Principal
+from constructs_lib.config.names import digest
+from constructs_lib.config.scalars import is_token
+
+
+def require_known(value: str, field: str) -> str:
+    if is_token(value):
+        raise ValueError(f"{field} names a Terraform resource, so it must be known at synth and not a token")
+    return value
+
+
+def slug(text: str) -> str:
+    """Readable, and still distinct where characters had to go."""
+    safe = re.sub(r"[^A-Za-z0-9_-]", "-", text)
+    return safe if safe == text else f"{safe}-{digest(text)}"
+
+
+def source_id(source: str, position: int) -> str:
+    """For a range or a security group. A token has nothing to go by but its position."""
+    return f"token-{position}" if is_token(source) else re.sub(r"[./]", "-", source)
+
+
+def principal_id(arn: str, position: int) -> str:
+    if is_token(arn):
+        return f"token-{position}"
+    principal = Principal.parse(arn)
+    return "_".join(filter(None, [principal.kind, principal.account, slug(principal.name)]))
+
+
+def policy_id(arn: str, position: int) -> str:
+    if is_token(arn):
+        return f"token-{position}"
+    owner, name = arn.split(":")[4], slug(arn.rpartition("/")[2])
+    return name if owner == "aws" else f"{owner}_{name}"

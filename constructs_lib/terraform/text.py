@@ -1,0 +1,66 @@
+"""Keeps users' text as text. Terraform reads every JSON string, and every map key, as a template."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from cdktf import TerraformLocal, Token
+from constructs import Construct
+
+from constructs_lib.config.scalars import TOKEN, is_token
+from constructs_lib.user_data.inputs import to_base64
+
+_TOKEN_OR_TEXT = re.compile(f"({TOKEN.pattern})")
+_NOT_PRINTABLE_ASCII = re.compile(r"[^\n -~]")
+_TEMPLATE_OPENING = re.compile(r"[$%]+\{|[$%]+\Z")
+
+
+def literal(text: str) -> str:
+    """Text that Terraform evaluates to itself, with any CDKTF tokens in it still resolved."""
+    pieces = _TOKEN_OR_TEXT.split(text)
+    if len(pieces) == 1 and "{" not in text:
+        return text
+    pieces[::2] = [_TEMPLATE_OPENING.sub(_interpolate_signs, piece) for piece in pieces[::2]]
+    return "".join(pieces)
+
+
+def _interpolate_signs(match: re.Match[str]) -> str:
+    # Not the usual `$${`: CDKTF takes that for an open expression, and drops the next token's braces.
+    signs = match[0].removesuffix("{")
+    return f'${{"{signs}"}}{match[0][len(signs) :]}'
+
+
+def optional_literal(text: str | None) -> str | None:
+    return None if text is None else literal(text)
+
+
+def literal_map(mapping: Mapping[str, str]) -> dict[str, str]:
+    return {literal(key): literal(value) for key, value in sorted(mapping.items())}
+
+
+def literal_yaml(value: object) -> str:
+    """JSON, with the escapes that YAML parsers read: they refuse surrogate pairs and fold raw line breaks."""
+    text = json.dumps(value, indent=2, sort_keys=True, ensure_ascii=False)
+    return literal(_NOT_PRINTABLE_ASCII.sub(lambda match: f"\\U{ord(match[0]):08x}", text))
+
+
+def literal_json(value: object) -> str:
+    return literal(json.dumps(value, sort_keys=True, separators=(",", ":")))
+
+
+def expression(code: str) -> str:
+    """A Terraform expression, in which tokens stand for references."""
+    return Token.as_string(Token.as_any("${" + code + "}"))
+
+
+def term(text: str) -> str:
+    """`text` as a term of an expression: a token as it is, anything else as a quoted string."""
+    return text if TOKEN.fullmatch(text) else literal(json.dumps(text))
+
+
+def encode_base64(scope: Construct, text: str) -> str:
+    """Base64 now if the text is known, and by Terraform if it holds a token."""
+    if not is_token(text):
+        return to_base64(text)
+    plain = TerraformLocal(scope, f"text_{len(scope.node.children)}", literal(text))
+    return expression(f"base64encode({plain.as_string})")

@@ -1,0 +1,30 @@
+"""Who may use the Kubernetes API."""
+
+from constructs import Construct
+
+from constructs_lib.auth.caller import require_caller
+from constructs_lib.auth.cluster_auth import ClusterAuth
+from constructs_lib.cluster.providers import kubernetes_provider
+from constructs_lib.config import PlatformConfig
+from constructs_lib.config.names import NODE_KINDS
+from stacks.base import PlatformStack
+
+
+class AuthStack(PlatformStack):
+    def __init__(self, scope: Construct, config: PlatformConfig) -> None:
+        super().__init__(scope, config, "auth")
+        self.kubernetes = kubernetes_provider(self, self.cluster_ref, self.identity)
+        # Here too, since this is the stack that would take the deployer's access away.
+        require_caller(self, "deployer", allowed=config.admins)
+        self.auth = ClusterAuth(
+            self,
+            "auth",
+            cluster=self.cluster_ref,
+            config=config.auth.model_copy(update={"admins": config.admins}),
+            node_role_arns={kind: self.read_key("cluster", "node_role_arns", kind) for kind in NODE_KINDS},
+            identity=self.identity,
+            creator_is_admin=self.read("cluster", "creator_is_admin"),
+            permissions_boundary=config.aws.permissions_boundary,
+        )
+        masters_role = self.auth.masters_role
+        self.export(mode=config.auth.mode, masters_role_arn=masters_role.arn if masters_role else "")

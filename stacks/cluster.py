@@ -1,0 +1,122 @@
+"""The control plane, and all that must exist before the first node."""
+
+import shlex
+
+from constructs import Construct
+
+from constructs_lib.auth.caller import require_caller
+from constructs_lib.cluster.addon import Addon
+from constructs_lib.cluster.cluster import Cluster
+from constructs_lib.cluster.node_role import NodeRole
+from constructs_lib.cluster.node_security_group import NodeSecurityGroup
+from constructs_lib.cluster.workload_role import WorkloadRole
+from constructs_lib.config import PlatformConfig
+from constructs_lib.config.names import NODE_KINDS
+from constructs_lib.config.workloads import ADDONS_BEFORE_NODES
+from constructs_lib.terraform.text import expression, literal
+from stacks.base import PlatformStack
+
+
+class ClusterStack(PlatformStack):
+    def __init__(self, scope: Construct, config: PlatformConfig) -> None:
+        super().__init__(scope, config, "cluster")
+        boundary, vpc_id = config.aws.permissions_boundary, self.read("vpc", "vpc_id")
+        require_caller(self, "deployer", allowed=config.admins)
+        private_ranges = [
+            *config.cluster.private_access_cidrs,
+            *(p.cidr for p in config.network.peering.values()),
+        ]
+        self.cluster = Cluster(
+            self,
+            "cluster",
+            name=config.name,
+            region=config.region,
+            vpc_id=vpc_id,
+            subnet_ids=[
+                self.read_key("vpc", "intra_subnet_ids", zone) for zone in config.control_plane_zones
+            ],
+            config=config.cluster.model_copy(
+                update={"private_access_cidrs": list(dict.fromkeys(private_ranges))}
+            ),
+            auth_mode=config.auth.mode,
+            creator=config.auth.creator,
+            permissions_boundary=boundary,
+        )
+        self.node_security_group = NodeSecurityGroup(
+            self,
+            "nodes",
+            cluster_name=config.name,
+            vpc_id=vpc_id,
+            ssh_from_cidrs=config.access.ssh.from_cidrs,
+            ingress=config.nodes.ingress,
+        )
+        # Every kind, in use or not: this stack deploys first, and must not take a role from running nodes.
+        self.node_roles = {
+            kind: NodeRole(
+                self,
+                f"{kind}_node",
+                cluster_name=config.name,
+                region=config.region,
+                kind=kind,
+                policies=() if kind == "fargate" else config.nodes.policies,
+                permissions_boundary=boundary,
+            )
+            for kind in NODE_KINDS
+        }
+        ref = self.cluster.ref
+        self.addons = {
+            name: Addon(
+                self, f"addon_{name}", cluster=ref, name=name, config=addon, permissions_boundary=boundary
+            )
+            for name, addon in config.enabled_addons.items()
+            if name in ADDONS_BEFORE_NODES
+        }
+        self.workload_roles = {
+            name: WorkloadRole(
+                self,
+                f"workload_{name}",
+                cluster=ref,
+                name=f"pod-{name}",
+                config=role,
+                permissions_boundary=boundary,
+            )
+            for name, role in config.workload_roles.items()
+        }
+        self._export()
+
+    def _export(self) -> None:
+        cluster, ref, roles = self.cluster, self.cluster.ref, self.node_roles
+        self.export(
+            cluster_name=ref.id,
+            cluster_arn=ref.arn,
+            cluster_version=ref.version,
+            cluster_endpoint=ref.endpoint,
+            cluster_certificate_authority=ref.certificate_authority,
+            cluster_role_arn=cluster.role.arn,
+            cluster_security_group_id=ref.security_group_id,
+            api_security_group_id=cluster.api_security_group.id,
+            node_security_group_id=self.node_security_group.id,
+            service_cidr=ref.service_cidr,
+            oidc_issuer=ref.oidc_issuer,
+            oidc_provider_arn=cluster.oidc_provider.arn,
+            kms_key_arn=cluster.key_arn,
+            log_group_name=cluster.log_group.name,
+            creator_is_admin=expression(f"tostring({cluster.creator_is_admin} == true)"),
+            node_role_arns={kind: role.arn for kind, role in roles.items()},
+            node_role_names={kind: role.role.name for kind, role in roles.items()},
+            node_instance_profiles={
+                k: r.instance_profile_name for k, r in roles.items() if r.instance_profile
+            },
+            workload_role_arns={name: role.arn for name, role in self.workload_roles.items()},
+            update_kubeconfig_command=literal(_update_kubeconfig_command(self.config)),
+        )
+
+
+def _update_kubeconfig_command(config: PlatformConfig) -> str:
+    """With the file's identity and not an override, so that CI plans show no change."""
+    command = ["aws", "eks", "update-kubeconfig", "--name", config.name, "--region", config.region]
+    if config.aws.profile:
+        command += ["--profile", config.aws.profile]
+    if role := config.aws.assume_role:
+        command += ["--role-arn", role, "--assume-role-arn", role]
+    return shlex.join(command)

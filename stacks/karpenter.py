@@ -1,0 +1,37 @@
+"""Karpenter's controller."""
+
+from constructs import Construct
+
+from constructs_lib.cluster.api_steps import wait_for_api
+from constructs_lib.cluster.providers import helm_provider
+from constructs_lib.config import PlatformConfig
+from constructs_lib.karpenter.controller import Karpenter
+from constructs_lib.karpenter.in_use import refuse_while_in_use
+from stacks.base import PlatformStack
+
+
+class KarpenterStack(PlatformStack):
+    def __init__(self, scope: Construct, config: PlatformConfig) -> None:
+        super().__init__(scope, config, "karpenter")
+        self.helm = helm_provider(self, self.cluster_ref, self.identity)
+        self.karpenter: Karpenter | None = None
+        if not config.karpenter.enabled:
+            refuse_while_in_use(self, config.name)
+            self.export()
+            return
+        self.karpenter = Karpenter(
+            self,
+            "karpenter",
+            cluster=self.cluster_ref,
+            node_role_arn=self.read_key("cluster", "node_role_arns", "karpenter"),
+            config=config.karpenter,
+            isolated=config.network.nat == "none",
+            disk_kms_key=config.nodes.disk_kms_key,
+            permissions_boundary=config.aws.permissions_boundary,
+            depends_on=[wait_for_api(self, self.cluster_ref, self.identity)],
+        )
+        self.export(
+            version=config.karpenter.version,
+            controller_role_arn=self.karpenter.role.arn,
+            interruption_queue_name=self.karpenter.interruptions.queue.name,
+        )

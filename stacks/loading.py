@@ -1,0 +1,21 @@
+"""Loading the configuration in an app's `main.py`."""
+
+import sys
+
+from constructs_lib.config import ConfigError, PlatformConfig, load_configs
+from constructs_lib.config.findings import has_errors
+from constructs_lib.config.loading import Location
+from constructs_lib.rules import check, check_files
+
+
+def load_or_exit(path: Location = None) -> list[PlatformConfig]:
+    """As `load_configs`, but a mistake prints every finding and exits with 1, before anything is written."""
+    try:
+        configs = load_configs(path)
+    except ConfigError:
+        findings = check_files(path)
+    else:
+        findings = [finding for config in configs for finding in check(config)]
+        if not has_errors(findings):
+            return configs
+    sys.exit(str(ConfigError(findings)))

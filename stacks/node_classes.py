@@ -1,0 +1,50 @@
+"""Karpenter's EC2NodeClasses and NodePools."""
+
+from constructs import Construct
+
+from constructs_lib.cluster.api_steps import wait_for_api
+from constructs_lib.cluster.providers import helm_provider
+from constructs_lib.config import PlatformConfig
+from constructs_lib.karpenter.in_use import mark_in_use
+from constructs_lib.karpenter.node_class import NodeClass
+from constructs_lib.karpenter.node_pool import NodePool
+from stacks.base import PlatformStack
+
+
+class NodeClassesStack(PlatformStack):
+    def __init__(self, scope: Construct, config: PlatformConfig) -> None:
+        super().__init__(scope, config, "node-classes")
+        self.helm = helm_provider(self, self.cluster_ref, self.identity)
+        classes = config.karpenter.classes
+        first = (
+            [mark_in_use(self, config.name), wait_for_api(self, self.cluster_ref, self.identity)]
+            if classes
+            else []
+        )
+        self.node_classes = {
+            name: NodeClass(
+                self,
+                f"class_{name}",
+                cluster=self.cluster_ref,
+                name=name,
+                config=node_class,
+                instance_profile=self.read_key("cluster", "node_instance_profiles", "karpenter"),
+                subnet_ids=self.private_subnet_ids(node_class.zones),
+                security_group_ids=[self.read("cluster", "node_security_group_id")],
+                ssh=config.access.ssh,
+                tags=config.tags,
+                disk_kms_key=config.nodes.disk_kms_key,
+                depends_on=first,
+            )
+            for name, node_class in classes.items()
+        }
+        self.node_pools = {
+            name: NodePool(
+                self, f"pool_{name}", name=name, node_class=self.node_classes[pool.node_class], config=pool
+            )
+            for name, pool in config.karpenter.pools.items()
+        }
+        self.export(
+            node_class_releases={name: each.release.name for name, each in self.node_classes.items()},
+            node_pool_releases={name: each.release.name for name, each in self.node_pools.items()},
+        )

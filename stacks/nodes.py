@@ -1,0 +1,114 @@
+"""Node groups and Fargate profiles, then what has to run on them."""
+
+from typing import Any
+
+from cdktf import ITerraformDependable
+from constructs import Construct
+
+from constructs_lib.cluster.addon import Addon
+from constructs_lib.cluster.api_steps import wait_for_api
+from constructs_lib.cluster.providers import helm_provider
+from constructs_lib.config import PlatformConfig
+from constructs_lib.config.workloads import ADDONS_BEFORE_NODES, CRITICAL_ADDONS_TOLERATION, Values
+from constructs_lib.nodes.autoscaler import ClusterAutoscaler
+from constructs_lib.nodes.disk_key import grant_disk_key
+from constructs_lib.nodes.fargate import FargateProfile
+from constructs_lib.nodes.managed import ManagedNodeGroup
+from constructs_lib.nodes.self_managed import SelfManagedNodeGroup
+from stacks.base import PlatformStack
+
+
+class NodesStack(PlatformStack):
+    def __init__(self, scope: Construct, config: PlatformConfig) -> None:
+        super().__init__(scope, config, "nodes")
+        self.helm = helm_provider(self, self.cluster_ref, self.identity)
+        self.managed_groups: dict[str, ManagedNodeGroup] = {}
+        self.self_managed_groups: dict[str, SelfManagedNodeGroup] = {}
+        self._add_groups()
+        self.fargate_profiles = {
+            name: FargateProfile(
+                self,
+                f"fargate_{name}",
+                cluster=self.cluster_ref,
+                name=name,
+                config=profile,
+                pod_execution_role_arn=self.read_key("cluster", "node_role_arns", "fargate"),
+                subnet_ids=self.private_subnet_ids(profile.zones),
+            )
+            for name, profile in sorted(config.fargate_profiles.items())
+        }
+        capacity: list[ITerraformDependable] = [
+            *(group.node_group for group in self.managed_groups.values()),
+            *(group.auto_scaling_group for group in self.self_managed_groups.values()),
+            *(profile.profile for profile in self.fargate_profiles.values()),
+        ]
+        self.addons = {
+            name: Addon(
+                self,
+                f"addon_{name}",
+                cluster=self.cluster_ref,
+                name=name,
+                config=addon,
+                default_values=_coredns_values(config) if name == "coredns" else None,
+                permissions_boundary=config.aws.permissions_boundary,
+                depends_on=capacity,
+            )
+            for name, addon in config.enabled_addons.items()
+            if name not in ADDONS_BEFORE_NODES
+        }
+        self.cluster_autoscaler: ClusterAutoscaler | None = None
+        if config.cluster_autoscaler.enabled:
+            dns = [self.addons["coredns"].addon] if "coredns" in self.addons else []
+            self.cluster_autoscaler = ClusterAutoscaler(
+                self,
+                "cluster_autoscaler",
+                cluster=self.cluster_ref,
+                config=config.cluster_autoscaler,
+                permissions_boundary=config.aws.permissions_boundary,
+                depends_on=[wait_for_api(self, self.cluster_ref, self.identity), *capacity, *dns],
+            )
+        self._export()
+
+    def _add_groups(self) -> None:
+        config, key = self.config, self.config.nodes.disk_kms_key
+        grants = [grant_disk_key(self, "disk_key", cluster=self.cluster_ref, key_arn=key)] if key else []
+        for name, group in sorted(config.node_groups.items()):
+            shared: dict[str, Any] = {
+                "cluster": self.cluster_ref,
+                "name": name,
+                "config": group,
+                "subnet_ids": self.private_subnet_ids(group.zones),
+                "security_group_ids": [self.read("cluster", "node_security_group_id")],
+                "ssh": config.access.ssh,
+                "tags": config.tags,
+                "disk_kms_key": key,
+                "depends_on": grants,
+            }
+            if group.type == "managed":
+                role = self.read_key("cluster", "node_role_arns", "managed")
+                self.managed_groups[name] = ManagedNodeGroup(
+                    self, f"group_{name}", node_role_arn=role, **shared
+                )
+            else:
+                self.self_managed_groups[name] = SelfManagedNodeGroup(
+                    self,
+                    f"group_{name}",
+                    instance_profile=self.read_key("cluster", "node_instance_profiles", "self-managed"),
+                    autoscaled=config.cluster_autoscaler.enabled,
+                    **shared,
+                )
+
+    def _export(self) -> None:
+        managed, own = self.managed_groups, self.self_managed_groups
+        self.export(
+            node_group_names={name: group.node_group.node_group_name for name, group in managed.items()},
+            auto_scaling_group_names={name: group.auto_scaling_group.name for name, group in own.items()},
+            launch_template_ids={name: group.launch_template.id for name, group in (managed | own).items()},
+            fargate_profile_arns={name: each.profile.arn for name, each in self.fargate_profiles.items()},
+            cluster_autoscaler_role_arn=self.cluster_autoscaler.role.arn if self.cluster_autoscaler else "",
+        )
+
+
+def _coredns_values(config: PlatformConfig) -> Values:
+    values: Values = {"tolerations": [CRITICAL_ADDONS_TOLERATION]}
+    return values | ({"computeType": "Fargate"} if config.coredns_is_on_fargate else {})

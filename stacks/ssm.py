@@ -1,0 +1,45 @@
+"""Session Manager, and the relay host."""
+
+from constructs import Construct
+
+from constructs_lib.access.relay import RelayHost
+from constructs_lib.access.session_manager import SessionManager
+from constructs_lib.config import PlatformConfig
+from constructs_lib.config.names import NODE_KINDS
+from stacks.base import PlatformStack
+
+
+class SsmStack(PlatformStack):
+    def __init__(self, scope: Construct, config: PlatformConfig) -> None:
+        super().__init__(scope, config, "ssm")
+        self.session_manager: SessionManager | None = None
+        self.relay: RelayHost | None = None
+        if not config.access.ssm.enabled:
+            self.export()
+            return
+        self.session_manager = SessionManager(
+            self,
+            "ssm",
+            cluster=self.cluster_ref,
+            # Fargate has no host, and so no agent.
+            node_role_names={
+                k: self.read_key("cluster", "node_role_names", k) for k in NODE_KINDS if k != "fargate"
+            },
+            operator_role_arns=config.access.operator_roles,
+            login_users=config.login_users if config.access.ssh.instance_connect else (),
+        )
+        if config.access.ssm.relay.enabled:
+            self.relay = RelayHost(
+                self,
+                "relay",
+                cluster=self.cluster_ref,
+                vpc_id=self.read("vpc", "vpc_id"),
+                subnet_id=self.read_key("vpc", "private_subnet_ids", config.home_zone),
+                api_security_group_id=self.read("cluster", "api_security_group_id"),
+                config=config.access.ssm.relay,
+                permissions_boundary=config.aws.permissions_boundary,
+            )
+        self.export(
+            operator_policy_arn=self.session_manager.operator_policy.arn,
+            relay_instance_id=self.relay.instance.id if self.relay else "",
+        )

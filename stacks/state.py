@@ -1,0 +1,60 @@
+"""Where a stack's state is, for the stack itself and for those that read it."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from cdktf import (
+    DataTerraformRemoteStateLocal,
+    DataTerraformRemoteStateS3,
+    LocalBackend,
+    S3Backend,
+    S3BackendAssumeRoleConfig,
+    TerraformRemoteState,
+    TerraformStack,
+)
+
+from constructs_lib.config import Identity, PlatformConfig, StateConfig
+from constructs_lib.terraform.text import literal
+from stacks.outputs import OUTPUTS
+
+
+class StateStore:
+    def __init__(self, config: PlatformConfig, identity: Identity) -> None:
+        self._config, self._identity = config, identity
+
+    def add_backend(self, stack: TerraformStack, name: str) -> None:
+        """A backend's settings are plain text to Terraform; a remote state's are templates."""
+        if self._config.state is None:
+            LocalBackend(stack, path=_local_path(name))
+            return
+        state = self._config.state
+        settings = self._s3_settings(state, name)
+        S3Backend(stack, **settings, profile=self._identity.profile, encrypt=True, kms_key_id=state.kms_key)
+        # Newer than CDKTF's typed backend.
+        stack.add_override("terraform.backend.s3.use_lockfile", True)
+
+    def read(self, reader: TerraformStack, kind: str, name: str) -> TerraformRemoteState:
+        """With defaults, so that an output which a newer eksmith adds can be read before it exists."""
+        id, defaults = f"from_{kind}", OUTPUTS[kind]
+        if self._config.state is None:
+            return DataTerraformRemoteStateLocal(
+                reader, id, path=literal(_local_path(name)), defaults=defaults
+            )
+        settings = self._s3_settings(self._config.state, name)
+        profile = self._identity.profile and literal(self._identity.profile)
+        return DataTerraformRemoteStateS3(reader, id, **settings, profile=profile, defaults=defaults)
+
+    def _s3_settings(self, state: StateConfig, name: str) -> dict[str, Any]:
+        role = self._identity.assume_role
+        return {
+            "bucket": state.bucket,
+            "key": f"{state.prefix.rstrip('/')}/{name}.tfstate".lstrip("/"),
+            "region": state.region or self._config.region,
+            "assume_role": S3BackendAssumeRoleConfig(role_arn=role) if role else None,
+        }
+
+
+def _local_path(name: str) -> str:
+    """Beside the project, as CDKTF has it, and not in the output folder, which is safe to delete."""
+    return str(Path(os.environ.get("EKSMITH_STATE_DIR", "")).absolute() / f"terraform.{name}.tfstate")

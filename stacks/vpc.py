@@ -1,0 +1,50 @@
+"""The network."""
+
+from constructs import Construct
+
+from constructs_lib.config import PlatformConfig
+from constructs_lib.config.endpoints import required_endpoints
+from constructs_lib.karpenter.in_use import refuse_while_in_use
+from constructs_lib.network.existing import ExistingNetwork
+from constructs_lib.network.network import Network
+from stacks.base import PlatformStack
+
+
+class VpcStack(PlatformStack):
+    def __init__(self, scope: Construct, config: PlatformConfig) -> None:
+        super().__init__(scope, config, "vpc")
+        self.network: Network | ExistingNetwork
+        nat_public_ips = {}
+        if config.network.existing:
+            self.network = ExistingNetwork(
+                self,
+                "vpc",
+                region=config.region,
+                cidr=config.network.cidr,
+                config=config.network.existing,
+                control_plane_zones=config.control_plane_zones,
+            )
+        else:
+            self.network = Network(
+                self,
+                "vpc",
+                name=config.name,
+                region=config.region,
+                config=config.network,
+                endpoints=required_endpoints(config),
+                nat_zone=config.home_zone if config.cluster.zones else None,
+                control_plane_zones=config.control_plane_zones,
+                permissions_boundary=config.aws.permissions_boundary,
+            )
+            nat_public_ips = {zone: gateway.public_ip for zone, gateway in self.network.nat_gateways.items()}
+            if config.network.nat == "none" and not config.karpenter.enabled:
+                # This stack deploys first, and would take the controller's endpoints away.
+                refuse_while_in_use(self, config.name)
+        self.export(
+            vpc_id=self.network.vpc_id,
+            vpc_cidr=config.network.cidr,
+            public_subnet_ids=self.network.public_subnet_ids,
+            private_subnet_ids=self.network.private_subnet_ids,
+            intra_subnet_ids=self.network.intra_subnet_ids,
+            nat_public_ips=nat_public_ips,
+        )

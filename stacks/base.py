@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from cdktf import TerraformOutput, TerraformRemoteState
+from cdktf import TerraformOutput, TerraformRemoteState, Token
 from cdktf_cdktf_provider_aws.provider import AwsProvider, AwsProviderAssumeRole, AwsProviderDefaultTags
 from constructs import Construct
 
@@ -48,7 +48,8 @@ class PlatformStack(ReadableStack):
                 f"the {self.kind} stack has no output {sorted(unknown)}: add it to stacks.outputs"
             )
         for name, value in (OUTPUTS[self.kind] | values).items():
-            TerraformOutput(self, f"output_{name}", value=value).override_logical_id(name)
+            # A map goes in a token: for a bare one, CDKTF calls a function that Node 23 removed.
+            TerraformOutput(self, f"output_{name}", value=Token.as_string(value)).override_logical_id(name)
 
     def read(self, stack: str, output: str) -> str:
         """An earlier stack's output, as a token."""

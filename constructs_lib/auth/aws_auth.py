@@ -128,7 +128,7 @@ def _mappings(grants: Sequence[Grant], arn_key: str) -> str:
     rows = [
         {
             arn_key: quoted(grant.aws_auth_arn),
-            "username": quoted(grant.aws_auth_username),
+            "username": quoted(grant.kubernetes_username),
             "groups": [quoted(group) for group in grant.groups],
         }
         for grant in grants

@@ -13,7 +13,7 @@ from constructs import Construct
 from constructs_lib.auth.mappings import Grant
 from constructs_lib.cluster.ref import ClusterRef
 from constructs_lib.config.auth import ACCESS_POLICY_NAMES, MASTERS_GROUP
-from constructs_lib.terraform.text import literal, optional_literal, term
+from constructs_lib.terraform.text import literal, term
 
 
 class NodeAccessEntry(Construct):
@@ -45,8 +45,8 @@ class PrincipalEntry(Construct):
             cluster_name=cluster.id,
             principal_arn=literal(grant.arn),
             type="STANDARD",
-            user_name=optional_literal(grant.username),
-            # Written even when empty: left out, the provider would keep the groups that were removed.
+            # Both are always written: left out, the provider would keep what the configuration dropped.
+            user_name=literal(grant.kubernetes_username),
             kubernetes_groups=[literal(group) for group in grant.groups if group != MASTERS_GROUP],
             depends_on=list(depends_on),
         )

@@ -31,8 +31,8 @@ class Grant:
         )
 
     @property
-    def aws_auth_username(self) -> str:
-        """By default the name that an entry gives, so that RBAC bindings survive a change of mode."""
+    def kubernetes_username(self) -> str:
+        """By default the name that EKS would give an entry, so that RBAC bindings survive a change of mode."""
         if self.username or not self.is_role:
             return self.username or self.arn
         if is_token(self.arn):

@@ -8,7 +8,7 @@ from constructs import Construct
 
 from constructs_lib.cluster.ref import ClusterRef
 from constructs_lib.config.names import role_name
-from constructs_lib.config.workloads import AddonConfig, Values
+from constructs_lib.config.workloads import STANDARD_ADDONS, AddonConfig, Values
 from constructs_lib.policies.document import configured, trust_pod_identity
 from constructs_lib.rules import require_valid
 from constructs_lib.terraform.role import Role
@@ -53,14 +53,15 @@ class Addon(Construct):
                 )
             )
         values = (default_values or {}) | config.values
+        # Given no values, the provider keeps the old ones; but some add-ons take none, not even `{}`.
+        takes_values = values or name in STANDARD_ADDONS or "values" in config.model_fields_set
         self.addon = EksAddon(
             self,
             "Default",
             cluster_name=cluster.id,
             addon_name=name,
             addon_version=config.version,
-            # The provider keeps the old values when none are given, so "none" is written out.
-            configuration_values=literal_json(values),
+            configuration_values=literal_json(values) if takes_values else None,
             pod_identity_association=associations or None,
             resolve_conflicts_on_create="OVERWRITE",
             resolve_conflicts_on_update="OVERWRITE",

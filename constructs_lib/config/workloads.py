@@ -57,7 +57,7 @@ class AddonConfig(Feature):
     )
     """Omitted: EKS's default on the day of creation, which then stays."""
     values: Values = {}
-    """The add-on's configuration values."""
+    """The add-on's configuration values. To clear those of an earlier deploy, write `{}`."""
     role: PodRoleConfig | None = None
     """A role of its own, by Pod Identity."""
 

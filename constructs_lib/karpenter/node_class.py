@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from cdktf import ITerraformDependable
+from cdktf import ITerraformDependable, TerraformResourceLifecycle
 from constructs import Construct
 
 from constructs_lib.cluster.ref import ClusterRef
@@ -79,6 +79,8 @@ class NodeClass(Construct):
         self.release = manifest_release(
             self, name=f"node-class-{name}", manifest=self.manifest, depends_on=depends_on
         )
+        # So that pools move to another class before this one waits for their nodes to go.
+        self.release.lifecycle = TerraformResourceLifecycle(create_before_destroy=True)
 
 
 def _volume(gib: int, kms_key: str | None) -> dict[str, object]:

@@ -1,0 +1,25 @@
+"""Gives every test the toolchain, and keeps it from the developer's AWS account and settings."""
+
+import os
+
+from hypothesis import settings
+
+from eksmith.toolchain import Toolchain
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+_KEPT = ("EKSMITH_TOOLCHAIN", "EKSMITH_SANDBOX_CRDS")
+for _name in list(os.environ):
+    if _name.startswith(("AWS_", "EKSMITH_", "CDKTF_", "TF_", "KUBE", "HELM_")) and _name not in _KEPT:
+        del os.environ[_name]
+
+os.environ.update(
+    Toolchain.find().environment(os.environ),
+    AWS_ACCESS_KEY_ID="dummy",
+    AWS_SECRET_ACCESS_KEY="dummy",
+    AWS_ENDPOINT_URL="http://127.0.0.1:9",
+    AWS_EC2_METADATA_DISABLED="true",
+    AWS_CONFIG_FILE=os.devnull,
+    AWS_SHARED_CREDENTIALS_FILE=os.devnull,
+)

@@ -1,0 +1,72 @@
+import hashlib
+
+import pytest
+from ruamel.yaml import YAML
+
+from constructs_lib import NodePoolConfig
+from constructs_lib.config.requirements import requirements_of
+from constructs_lib.karpenter.manifest_release import CHART
+from tests.support.synth import reference, reference_stacks, synth
+from tests.support.terraform import evaluate_in
+
+QUEUE = {"aws_sqs_queue.karpenter_interruptions.name": "the-queue"}
+INSTANCE = "karpenter.k8s.aws/instance-"
+
+
+def test_the_controller_waits_for_its_crds_and_its_credentials():
+    releases = reference_stacks()["karpenter"].all("helm_release")
+    crds, controller = releases["karpenter_crds"], releases["karpenter_controller_chart"]
+    assert (crds["chart"], controller["chart"]) == ("karpenter-crd", "karpenter")
+    assert crds["version"] == controller["version"] == "1.14.1"
+    assert controller["skip_crds"] is True
+    assert "repository_password" not in controller
+    assert set(controller["depends_on"]) == {
+        "helm_release.karpenter_crds",
+        "aws_iam_role_policy.karpenter_controller_inline",
+        "aws_eks_pod_identity_association.karpenter_controller_pods",
+    }
+
+
+def test_the_users_values_are_laid_over_ours_without_losing_the_region(tmp_path):
+    own = {
+        "controller": {"env": [{"name": "A", "value": "${b} {{c}} é🔑"}]},
+        "settings": {"batchMaxDuration": "5s"},
+    }
+    stack = synth(reference(karpenter={"values": own}))["karpenter"]
+    (text,) = evaluate_in(
+        stack, tmp_path, stack.all("helm_release")["karpenter_controller_chart"]["values"], QUEUE
+    )
+    values = YAML(typ="safe").load(text)
+    assert values["controller"]["env"] == [
+        *own["controller"]["env"],
+        {"name": "AWS_REGION", "value": "us-east-1"},
+    ]
+    assert values["settings"] == {
+        "batchMaxDuration": "5s",
+        "clusterName": "atlas-dev",
+        "clusterEndpoint": "https://abcdef.gr7.us-east-1.eks.amazonaws.com",
+        "interruptionQueue": "the-queue",
+        "isolatedVPC": False,
+    }
+
+
+def test_the_charts_version_follows_its_template():
+    digest = hashlib.sha256((CHART / "templates/manifest.yaml").read_bytes()).hexdigest()[:8]
+    assert YAML(typ="safe").load(CHART / "Chart.yaml")["version"].endswith(f"-sha{digest}")
+
+
+@pytest.mark.parametrize(
+    ("pool", "expected"),
+    [
+        ({}, {"kubernetes.io/arch", f"{INSTANCE}category", f"{INSTANCE}generation"}),
+        ({"instance_types": ["t4g.large"]}, {"node.kubernetes.io/instance-type"}),
+        ({"requirements": [{"key": f"{INSTANCE}family", "values": ["m7g"]}]}, {f"{INSTANCE}family"}),
+        (
+            {"requirements": [{"key": f"{INSTANCE}gpu-count", "operator": "Gt", "values": ["0"]}]},
+            {"kubernetes.io/arch", f"{INSTANCE}gpu-count"},
+        ),
+    ],
+)
+def test_a_default_requirement_never_contradicts_a_written_one(pool, expected):
+    keys = {requirement.key for requirement in requirements_of(NodePoolConfig(**pool))}
+    assert keys == {"karpenter.sh/capacity-type", *expected}

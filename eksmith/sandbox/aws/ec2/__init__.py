@@ -4,6 +4,7 @@ from eksmith.sandbox.aws.call import Handlers
 from eksmith.sandbox.aws.ec2 import (
     connect_endpoints,
     dependencies,
+    gateway_endpoints,
     instances,
     launch_templates,
     security_groups,
@@ -12,6 +13,7 @@ from eksmith.sandbox.aws.ec2 import (
 HANDLERS: Handlers = {
     **connect_endpoints.HANDLERS,
     **dependencies.HANDLERS,
+    **gateway_endpoints.HANDLERS,
     **instances.HANDLERS,
     **launch_templates.HANDLERS,
     **security_groups.HANDLERS,

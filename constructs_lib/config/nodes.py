@@ -44,27 +44,28 @@ def sorted_taints(taints: list[Taint]) -> list[Taint]:
 
 
 class MachineConfig(Model):
-    """What a node group and a Karpenter node class have in common. Changing any of it rolls the nodes."""
+    """What a node group and a Karpenter node class have in common."""
 
     os: OperatingSystem = "al2023"
-    """The operating system, which decides the AMI family and the form of user data."""
+    """The operating system, which decides the AMI family and the form of user data. Changing it replaces the nodes."""
     ami_version: (
         Annotated[str, shaped(r"latest|v\d{8}|v?\d+\.\d+\.\d+", "a release such as v20260714 or v1.64.0")]
         | None
     ) = None
-    """An EKS AMI release. Omitted: a fixed one, or for a managed group the newest on the day of creation."""
+    """An EKS AMI release; changing it rolls the nodes. Omitted: v20260714 or Bottlerocket v1.64.0, but for
+    a managed group the newest on the day that it is created or rolled."""
     ami_id: AmiId | None = None
-    """A custom AMI built from the EKS AMI of `os`."""
+    """A custom AMI built from the EKS AMI of `os`. Changing it rolls the nodes."""
     root_device: Annotated[str, shaped(r"/dev/[a-z]+\d*", "a device such as /dev/sda1")] = "/dev/xvda"
-    """The device that a custom AMI boots from, if it isn't that of the EKS AMIs."""
+    """The device that a custom AMI boots from, if it isn't that of the EKS AMIs. Rolls the nodes."""
     login_user: LoginUser = "ec2-user"
-    """The user that SSH keys are installed for. On Amazon Linux it must exist in the AMI."""
+    """The user that SSH keys are installed for. On Amazon Linux it must exist in the AMI. Rolls the nodes."""
     disk_gib: Annotated[int, Field(ge=1, le=65536)] = 50
-    """The size of the encrypted gp3 disk that holds images and pods' data."""
+    """The size of the encrypted gp3 disk that holds images and pods' data. Changing it rolls the nodes."""
     user_data: str = ""
-    """Amazon Linux: a script, cloud-config, a NodeConfig or MIME. Bottlerocket: TOML."""
+    """Amazon Linux: a script, cloud-config, a NodeConfig or MIME. Bottlerocket: TOML. Any edit rolls the nodes."""
     tags: dict[str, str] = {}
-    """Tags for the instances, their volumes and their interfaces, laid over the platform's."""
+    """Tags for the instances, their volumes and their interfaces, laid over the platform's. Rolls the nodes."""
 
 
 class NodeGroupConfig(MachineConfig):
@@ -79,7 +80,7 @@ class NodeGroupConfig(MachineConfig):
     capacity_type: CapacityType = "on_demand"
     """Changing it replaces a managed group."""
     version: KubernetesVersion | None = None
-    """Holds the nodes at an older version while the control plane moves. Omitted: the cluster's."""
+    """Holds an existing group at an older version while the control plane moves. Omitted: the cluster's."""
     zones: Many[Zone] = []
     """Empty: the network's. A managed group is replaced when its zones change, so pin them."""
     min_size: Annotated[int, Field(ge=0)] = 2

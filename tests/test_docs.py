@@ -1,0 +1,52 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from constructs_lib import load_config
+from constructs_lib.rules import require_valid
+from tests.support.config_files import SMALLEST, public_line
+
+REPOSITORY = Path(__file__).parents[1]
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+
+
+def snippets(language, pages):
+    return [
+        pytest.param(text, id=f"{page.stem}-{number}")
+        for page in pages
+        for number, text in enumerate(
+            re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M)
+        )
+    ]
+
+
+def test_the_configuration_reference_is_current():
+    script = runpy.run_path(str(REPOSITORY / "scripts/configuration_docs.py"))
+    assert script["PAGE"].read_text() == script["page"](), "run scripts/configuration_docs.py"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("text", snippets("yaml", PAGES))
+def test_yaml_snippets_are_accepted_over_the_smallest_file(text, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for key_file in (tmp_path / ".ssh/id_ed25519.pub", tmp_path / "team/authorized_keys"):
+        key_file.parent.mkdir()
+        key_file.write_text(public_line())
+    sections = set(re.findall(r"^([\w-]+):", text, re.M))
+    rest = [line for line in SMALLEST.splitlines() if not sections & set(YAML(typ="safe").load(line))]
+    (tmp_path / "platform.yaml").write_text("\n".join([*rest, text]))
+    require_valid(load_config(tmp_path / "platform.yaml"))
+
+
+@pytest.mark.parametrize("text", snippets("python", [REPOSITORY / "docs/library.md"]))
+def test_library_snippets_synthesize(text, tmp_path):
+    exec(text.replace("App()", f"App(outdir={str(tmp_path)!r})"), {})
+    assert list(tmp_path.glob("stacks/*/cdk.tf.json"))

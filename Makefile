@@ -15,6 +15,8 @@ help: ## List these targets
 setup: .venv/.installed ## Install the Python environment and the toolchain
 	@$(BIN)/eksmith setup
 	@$(WITH_TOOLS) python scripts/warm_bindings.py
+	@# Tests and the sandbox stay out of the home folder, so they have a cache of their own.
+	@$(WITH_TOOLS) JSII_RUNTIME_PACKAGE_CACHE_ROOT="$$EKSMITH_TOOLCHAIN/jsii-cache" python scripts/warm_bindings.py
 
 demo: setup ## Deploy the whole platform to a local sandbox
 	@$(BIN)/eksmith sandbox demo

@@ -1,6 +1,7 @@
-"""Gives every test the toolchain, and keeps it from the developer's AWS account and settings."""
+"""Gives every test the toolchain, and keeps it from the developer's home folder, AWS account and settings."""
 
 import os
+import tempfile
 
 from hypothesis import settings
 
@@ -11,11 +12,18 @@ settings.load_profile("seeded")
 
 _KEPT = ("EKSMITH_TOOLCHAIN", "EKSMITH_SANDBOX_CRDS")
 for _name in list(os.environ):
-    if _name.startswith(("AWS_", "EKSMITH_", "CDKTF_", "TF_", "KUBE", "HELM_")) and _name not in _KEPT:
+    if (
+        _name.startswith(("AWS_", "EKSMITH_", "CDKTF_", "TF_", "KUBE", "HELM_", "XDG_"))
+        and _name not in _KEPT
+    ):
         del os.environ[_name]
 
+_toolchain = Toolchain.find()
+_home = tempfile.TemporaryDirectory(prefix="eksmith-home-")
 os.environ.update(
-    Toolchain.find().environment(os.environ),
+    _toolchain.environment(os.environ),
+    HOME=_home.name,
+    JSII_RUNTIME_PACKAGE_CACHE_ROOT=str(_toolchain.root / "jsii-cache"),
     AWS_ACCESS_KEY_ID="dummy",
     AWS_SECRET_ACCESS_KEY="dummy",
     AWS_ENDPOINT_URL="http://127.0.0.1:9",

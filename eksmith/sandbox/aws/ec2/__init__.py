@@ -4,6 +4,7 @@ from eksmith.sandbox.aws.call import Handlers
 from eksmith.sandbox.aws.ec2 import (
     connect_endpoints,
     dependencies,
+    endpoint_services,
     gateway_endpoints,
     instances,
     launch_templates,
@@ -13,6 +14,7 @@ from eksmith.sandbox.aws.ec2 import (
 HANDLERS: Handlers = {
     **connect_endpoints.HANDLERS,
     **dependencies.HANDLERS,
+    **endpoint_services.HANDLERS,
     **gateway_endpoints.HANDLERS,
     **instances.HANDLERS,
     **launch_templates.HANDLERS,

@@ -1,0 +1,64 @@
+"""A VPC that eksmith uses and doesn't change."""
+
+from collections.abc import Iterator
+
+from constructs_lib.config.network import ExistingVpcConfig, NetworkConfig
+from constructs_lib.rules.engine import Problem, rule
+
+
+@rule(
+    "existing-vpc-option",
+    "error",
+    "With `network.existing`, nothing is set that only applies to a VPC which eksmith builds.",
+    later="it would be ignored",
+)
+def options_for_a_new_vpc(network: NetworkConfig) -> Iterator[Problem]:
+    if not (existing := network.existing):
+        return
+    other_zones = network.zones and set(network.zones) != set(existing.private_subnets)
+    options = [
+        ("zones", other_zones, "remove it: the zones are the keys of network.existing.private_subnets"),
+        ("subnet_cidrs", network.subnet_cidrs, "remove it: the subnets have their ranges"),
+        (
+            "nat",
+            network.nat == "per_zone",
+            "remove it, or write none if the subnets can't reach the internet",
+        ),
+        (
+            "endpoints",
+            network.endpoints,
+            "create them with the VPC, and list them in network.existing.endpoints",
+        ),
+        ("flow_logs", network.flow_logs.enabled, "remove it, and turn flow logs on where the VPC is managed"),
+        ("peering", network.peering, "peer where the VPC is managed, and use cluster.private_access_cidrs"),
+    ]
+    for key, is_set, fix in options:
+        if is_set:
+            yield Problem((key,), "eksmith changes nothing in an existing VPC, so this has no effect", fix)
+
+
+@rule(
+    "existing-vpc-range",
+    "warning",
+    "With `network.existing`, `network.cidr` is written out.",
+    later="the plan would stop, unless the VPC happens to have the default range",
+)
+def assumed_range(network: NetworkConfig) -> Iterator[Problem]:
+    if network.existing and "cidr" not in network.model_fields_set:
+        yield Problem(
+            ("cidr",), f"the VPC's range is taken to be {network.cidr}", "set it to the VPC's range"
+        )
+
+
+@rule(
+    "existing-subnet-zone",
+    "error",
+    "An existing subnet is listed under one zone.",
+    later="the plan would find it in another zone",
+)
+def subnets_in_two_zones(existing: ExistingVpcConfig) -> Iterator[Problem]:
+    zones: dict[str, str] = {}
+    for key in ("private_subnets", "intra_subnets"):
+        for zone, subnet in getattr(existing, key).items():
+            if (first := zones.setdefault(subnet, zone)) != zone:
+                yield Problem((key, zone), f"{subnet} is also under {first}", "give each zone its own subnet")

@@ -1,0 +1,43 @@
+"""OIDC providers for logging in to the cluster."""
+
+from collections.abc import Iterator
+
+from constructs_lib.config.auth import AuthConfig, IdentityProviderConfig
+from constructs_lib.rules.engine import Problem, rule
+
+_LONGEST_CLAIM, _LONGEST_CLAIM_VALUE = 63, 253
+
+
+@rule(
+    "identity-provider-limit",
+    "warning",
+    "A cluster has one OIDC identity provider, the limit in the EKS user guide of December 2024.",
+    later="EKS would refuse to associate the second, unless it has since raised the limit",
+)
+def too_many(auth: AuthConfig) -> Iterator[Problem]:
+    for name in list(auth.identity_providers)[1:]:
+        fix = "keep one and federate the others through it, or check EKS's limit and suppress this"
+        yield Problem(("identity_providers", name), "the cluster already has a provider", fix)
+
+
+@rule(
+    "identity-provider-value",
+    "error",
+    "A provider's settings aren't empty, its prefixes don't hold `system:`, and its claims fit EKS's lengths.",
+    later="the provider or EKS would refuse the identity provider's configuration",
+)
+def refused_values(provider: IdentityProviderConfig) -> Iterator[Problem]:
+    for key in ("client_id", "username_claim", "username_prefix", "groups_claim", "groups_prefix"):
+        if (value := getattr(provider, key)) == "":
+            fix = (
+                "give the audience of its tokens" if key == "client_id" else "give a value, or remove the key"
+            )
+            yield Problem((key,), "this is empty", fix)
+        elif key.endswith("_prefix") and "system:" in (value or ""):
+            yield Problem((key,), "system: is reserved for Kubernetes", "use a prefix such as oidc:")
+    for claim, value in provider.required_claims.items():
+        if not (0 < len(claim) <= _LONGEST_CLAIM and 0 < len(value) <= _LONGEST_CLAIM_VALUE):
+            fix = (
+                f"give a name of 1 to {_LONGEST_CLAIM} characters, and a value of 1 to {_LONGEST_CLAIM_VALUE}"
+            )
+            yield Problem(("required_claims", claim), "this claim or its value is empty or too long", fix)

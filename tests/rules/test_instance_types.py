@@ -1,0 +1,61 @@
+import pytest
+
+from tests.support.node_settings import group, pool
+from tests.support.rule_cases import Case
+
+MANY = [
+    f"{family}.{size}large"
+    for family in ("c5", "m5", "r5", "c6i", "m6i", "r6i", "m7i")
+    for size in ("", "x", "2x")
+]
+
+
+def types(*names, **more):
+    return group(instance_types=list(names), **more)
+
+
+def relay(**settings):
+    return {"access": {"ssm": {"relay": settings}}}
+
+
+CASES = [
+    Case("instance-types-list", types(), types("m5.large")),
+    Case("instance-types-list", types("m5.large", "m5.large"), types(*MANY[:20])),
+    Case("instance-types-list", types(*MANY), types(*MANY, type="self_managed")),
+    Case("instance-types-mixed", types("m5.large", "m7g.large"), types("m6g.large", "m7g.large")),
+    Case(
+        "instance-types-mixed",
+        types("m5.large", "g5.xlarge"),
+        types("m5.large", "g5.xlarge", accelerator="none"),
+    ),
+    Case(
+        "instance-architecture",
+        types("m5.large", architecture="arm64"),
+        types("m7g.large", architecture="arm64"),
+    ),
+    Case("instance-architecture", relay(architecture="x86_64"), relay(architecture="arm64")),
+    Case(
+        "instance-accelerator",
+        types("m5.large", accelerator="nvidia"),
+        types("g5.xlarge", accelerator="nvidia"),
+    ),
+    Case(
+        "instance-family-unknown",
+        types("m7ii.large"),
+        types("m99g.large", architecture="arm64"),
+        says="m7i.large",
+    ),
+    Case("instance-family-unknown", types("m5.large", "m99g.large"), types("m5.99xlarge")),
+    Case(
+        "instance-family-unknown",
+        relay(instance_type="t99g.micro"),
+        relay(instance_type="t99g.micro", architecture="arm64"),
+    ),
+    Case("instance-type-unknown", types("t3.meduim"), types("t3.medium"), says="t3.medium"),
+    Case("instance-type-unknown", pool(instance_types=["m99g.large"]), pool(instance_types=["m7g.large"])),
+]
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_rule(case, tmp_path):
+    case.run(tmp_path)

@@ -1,0 +1,68 @@
+import pytest
+
+from tests.support.node_settings import group, numbered, pool, taint
+from tests.support.rule_cases import Case
+
+LONG = {f"example.com/{'a' * 60}": "x"}
+CILIUM = [taint("node.cilium.io/agent-not-ready", "NoExecute")]
+
+
+def own(**settings):
+    return group(type="self_managed", **settings)
+
+
+CASES = [
+    Case("label-invalid", group(labels={"a b": "c"}), group(labels={"example.com/A_b.c": "d-e"})),
+    Case("label-invalid", pool(labels={"Example.com/a": "c"}), pool(labels={"a": ""})),
+    Case("label-invalid", pool(labels={"a": "b" * 64}), pool(labels={"a": "b" * 63})),
+    Case(
+        "label-reserved",
+        group(labels={"eks.amazonaws.com/x": "y"}),
+        group(labels={"node.kubernetes.io/lifecycle": "spot"}),
+    ),
+    Case(
+        "label-reserved",
+        own(labels={"node-role.kubernetes.io/web": ""}),
+        own(labels={"notkubernetes.io/web": ""}),
+    ),
+    Case(
+        "label-reserved",
+        pool(labels={"karpenter.sh/nodepool": "x"}),
+        pool(labels={"karpenter.sh/capacity-type": "on-demand"}),
+    ),
+    Case(
+        "label-reserved",
+        pool(labels={"kubernetes.io/hostname": "x"}),
+        pool(labels={"node-restriction.kubernetes.io/a": "b"}),
+    ),
+    Case("label-limit", group(labels=LONG), own(labels=LONG)),
+    Case("label-limit", group(labels={"a": ""}), own(labels={"a": ""})),
+    Case(
+        "label-limit",
+        group(taints=[taint(key) for key in numbered(51)]),
+        group(taints=[taint(key) for key in numbered(50)]),
+    ),
+    Case("label-limit", pool(labels=numbered(101)), pool(labels=numbered(100))),
+    Case("taint-invalid", group(taints=[taint("a=b")]), group(taints=[taint("a", value="b")])),
+    Case(
+        "taint-invalid",
+        pool(taints=[taint("a", value="${b}")]),
+        pool(taints=[taint("a"), taint("a", "NoExecute")]),
+    ),
+    Case(
+        "taint-invalid",
+        pool(taints=[taint("a")], startup_taints=[taint("a")]),
+        pool(startup_taints=[taint("a")]),
+    ),
+    Case(
+        "taint-temporary",
+        pool(taints=CILIUM),
+        pool(startup_taints=CILIUM) | group(taints=CILIUM),
+        says="Cilium",
+    ),
+]
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_rule(case, tmp_path):
+    case.run(tmp_path)

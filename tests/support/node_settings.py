@@ -1,0 +1,27 @@
+"""Short ways to write the settings of one group, class or pool."""
+
+AMI = "ami-0123456789abcdef0"
+
+
+def group(**settings):
+    return {"node_groups": {"system": settings}}
+
+
+def node_class(**settings):
+    return {"karpenter": {"node_classes": {"default": settings}}}
+
+
+def pool(**settings):
+    return {"karpenter": {"node_pools": {"default": settings}}}
+
+
+def kubernetes(version):
+    return {"cluster": {"version": version}}
+
+
+def taint(key, effect="NoSchedule", **more):
+    return {"key": key, "effect": effect, **more}
+
+
+def numbered(count, value="v"):
+    return {f"k{number}": value for number in range(count)}

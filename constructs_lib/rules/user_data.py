@@ -149,11 +149,13 @@ def conflicts_with_ours(machine: MachineConfig, platform: PlatformConfig) -> Ite
 
 def _documents(part: Part) -> list[Any] | None:
     """None if the part isn't YAML."""
+    if re.search(r"(?:[\[{]\s*){50}", part.text):
+        return None  # the parser would take seconds to give up
     reader = YAML(typ="safe", pure=True)
     reader.allow_duplicate_keys = True
     try:
         return [each for each in reader.load_all(part.text) if each is not None]
-    except (YAMLError, ValueError, TypeError, RecursionError):
+    except (YAMLError, ValueError, TypeError, LookupError, RecursionError):
         return None
 
 

@@ -24,6 +24,8 @@ def script(size):
 
 
 CASES = [
+    Case("user-data-invalid", linux("#cloud-config\n" + "[" * 3000), linux("#cloud-config\na: [[b]]")),
+    Case("user-data-invalid", linux("#cloud-config\na: !!bool b"), linux("#cloud-config\na: !!bool true")),
     Case("user-data-invalid", rocket("#!/bin/bash\necho hi\n"), rocket(MAX_PODS)),
     Case("user-data-invalid", node_class(user_data=MAX_PODS), node_class(user_data="echo hi")),
     Case("user-data-invalid", linux(HEAD, os="al2"), linux(HEAD)),

@@ -1,7 +1,7 @@
 """How pods get their roles."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from constructs_lib.config.findings import KeyPath, dotted
 from constructs_lib.config.platform import PlatformConfig
@@ -11,7 +11,7 @@ from constructs_lib.rules.engine import Problem, rule
 
 _AGENT = "eks-pod-identity-agent"
 _SYSTEM = "kube-system"
-_CHART_NAMES = {"karpenter": "karpenter", "cluster_autoscaler": "aws-cluster-autoscaler"}
+_CONTROLLERS = ("karpenter", "cluster_autoscaler")
 _ADDON_NAMESPACES = {
     "vpc-cni": _SYSTEM,
     "aws-ebs-csi-driver": _SYSTEM,
@@ -33,15 +33,12 @@ class _Holder:
     """None for an add-on that eksmith doesn't know."""
     name: str
     by_pod_identity: bool = True
-    pod_labels: dict[str, str] = field(default_factory=dict)
 
 
 def _holders(platform: PlatformConfig) -> Iterator[_Holder]:
-    for key, chart in _CHART_NAMES.items():
+    for key in _CONTROLLERS:
         if getattr(platform, key).enabled:
-            release = key.replace("_", "-")
-            labels = {"app.kubernetes.io/name": chart, "app.kubernetes.io/instance": release}
-            yield _Holder((key,), _SYSTEM, release, pod_labels=labels)
+            yield _Holder((key,), _SYSTEM, key.replace("_", "-"))
     for name, addon in platform.enabled_addons.items():
         if addon.role:
             yield _Holder(("addons", name, "role"), _ADDON_NAMESPACES.get(name), addon.role.service_account)
@@ -100,15 +97,17 @@ def missing_agent(platform: PlatformConfig) -> Iterator[Problem]:
 @rule(
     "pod-identity-on-fargate",
     "error",
-    "Pods that get their role by Pod Identity don't run on Fargate.",
+    "Workloads and add-ons that get their role by Pod Identity don't run on Fargate.",
     later="Fargate runs no Pod Identity agent, so the pods would get no credentials",
 )
 def on_fargate(platform: PlatformConfig) -> Iterator[Problem]:
     for holder in _associated(platform):
-        if not holder.namespace or (holder.path[0] == "addons" and holder.path[1] in ADDONS_BEFORE_NODES):
-            continue  # those add-ons are DaemonSets, which stay on EC2
+        # The controllers have a rule of their own, and these add-ons are DaemonSets, which stay on EC2.
+        is_daemon = holder.path[0] == "addons" and holder.path[1] in ADDONS_BEFORE_NODES
+        if not holder.namespace or holder.path[0] in _CONTROLLERS or is_daemon:
+            continue
         for name, profile in platform.fargate_profiles.items():
-            if profile.runs(holder.namespace, holder.pod_labels):
+            if profile.runs(holder.namespace, {}):
                 fix = "narrow the profile's selectors with labels"
                 fix = f"set via: irsa, or {fix}" if holder.path[0] == "workload_roles" else fix
                 yield Problem(

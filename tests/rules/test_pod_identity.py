@@ -47,9 +47,9 @@ CASES = [
     ),
     Case(
         "pod-identity-on-fargate",
-        fargate("kube-system"),
-        fargate("kube-system", **{"k8s-app": "kube-dns"}),
-        at="karpenter",
+        fargate("kube-system") | EBS,
+        fargate("kube-system", **{"k8s-app": "kube-dns"}) | EBS,
+        at="addons.aws-ebs-csi-driver.role",
     ),
 ]
 

@@ -5,6 +5,7 @@ import json
 import pytest
 from ruamel.yaml import YAML
 
+from constructs_lib import load_config
 from eksmith.sandbox.kubernetes.aws_auth import AWS_AUTH_PATH, AwsAuth
 from eksmith.sandbox.kubernetes.client import KubernetesError
 from tests.support.sandbox import create_cluster, role_arn, scratch_project
@@ -103,7 +104,8 @@ def test_mapping_a_role_keeps_the_others_and_leaves_a_mapped_one_untouched(proje
 def test_the_stand_in_charts_install_at_the_configured_version_and_record_their_values(project):
     with project.editing() as settings:
         settings["karpenter"]["version"] = "1.14.0"
-    versions = {"karpenter-crd": "1.14.0", "karpenter": "1.14.0", "cluster-autoscaler": "9.53.0"}
+    autoscaler = load_config(project.config).cluster_autoscaler.version
+    versions = {"karpenter-crd": "1.14.0", "karpenter": "1.14.0", "cluster-autoscaler": autoscaler}
     project.run("aws", "eks", "update-kubeconfig", "--name", CLUSTER)
     environment, folder = project.environment(), project.sandbox.folder.live / "releases"
     releases = {

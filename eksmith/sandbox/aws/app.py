@@ -18,6 +18,7 @@ from eksmith.sandbox.aws import autoscaling, ec2, eks, iam, sqs, ssm
 from eksmith.sandbox.aws.call import STATE_LOCK, AwsError, Call, Handlers
 from eksmith.sandbox.aws.control_planes import ControlPlanes
 from eksmith.sandbox.aws.model_check import ERROR_CODES, check_request
+from eksmith.sandbox.aws.retries import RecentAnswers
 from eksmith.sandbox.aws.wire import Exchange, Signer, read_signer
 
 logger = logging.getLogger(__name__)
@@ -48,17 +49,20 @@ class _Application:
     def __init__(self, control_planes: ControlPlanes) -> None:
         self._control_planes = control_planes
         self._moto = DomainDispatcherApplication(create_backend_app)
+        self._recent = RecentAnswers()
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         request = Request(environ)
         request.get_data()  # Before the lock, so that a slow upload holds nobody up.
-        signer = read_signer(request)
         with STATE_LOCK:
-            if signer and signer.service in ERROR_CODES:
-                response = self._answer(request, signer)
-            else:
-                response = self._ask_moto(request)
+            response = self._recent.once(request, lambda: self._route(request))
         return response(environ, start_response)
+
+    def _route(self, request: Request) -> Response:
+        signer = read_signer(request)
+        if signer and signer.service in ERROR_CODES:
+            return self._answer(request, signer)
+        return self._ask_moto(request)
 
     def _answer(self, request: Request, signer: Signer) -> Response:
         try:

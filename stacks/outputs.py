@@ -41,7 +41,7 @@ OUTPUTS: dict[str, dict[str, OutputValue]] = {
         "update_kubeconfig_command": "",
     },
     "auth": {"mode": "", "masters_role_arn": ""},
-    "ssm": {"operator_policy_arn": "", "relay_instance_id": ""},
+    "ssm": {"operator_policy_arn": "", "relay_instance_id": "", "transcript_log_group_name": ""},
     "eice": {"endpoint_id": "", "security_group_id": "", "operator_policy_arn": ""},
     "nodes": {
         "node_group_names": {},

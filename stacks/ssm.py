@@ -27,6 +27,7 @@ class SsmStack(PlatformStack):
             },
             operator_role_arns=config.access.operator_roles,
             login_users=config.login_users if config.access.ssh.instance_connect else (),
+            transcripts=config.access.ssm.transcripts,
         )
         if config.access.ssm.relay.enabled:
             self.relay = RelayHost(
@@ -39,7 +40,11 @@ class SsmStack(PlatformStack):
                 config=config.access.ssm.relay,
                 permissions_boundary=config.aws.permissions_boundary,
             )
+        transcripts = self.session_manager.transcripts
+        if transcripts and self.relay:
+            transcripts.allow_writes("relay", self.relay.role.role.name)
         self.export(
+            transcript_log_group_name=transcripts.log_group.name if transcripts else "",
             operator_policy_arn=self.session_manager.operator_policy.arn,
             relay_instance_id=self.relay.instance.id if self.relay else "",
         )

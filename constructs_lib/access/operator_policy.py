@@ -19,6 +19,7 @@ def fleet_of(cluster: ClusterRef, instance_tags: Mapping[str, str] | None) -> Fl
         partition=cluster.partition,
         region=cluster.region,
         account_id=cluster.account_id,
+        cluster_name=cluster.name,
         tags=instance_tags or {CLUSTER_TAG: cluster.name},
     )
 

@@ -6,8 +6,11 @@ from cdktf_cdktf_provider_aws.iam_role_policy_attachment import IamRolePolicyAtt
 from constructs import Construct
 
 from constructs_lib.access.operator_policy import fleet_of, operator_policy
+from constructs_lib.access.transcripts import Transcripts
 from constructs_lib.cluster.ref import ClusterRef
+from constructs_lib.config.access import TranscriptsConfig
 from constructs_lib.config.arns import policy_arn
+from constructs_lib.config.names import shell_document_name
 from constructs_lib.policies.operator import session_manager_statements
 
 AGENT_POLICY = "AmazonSSMManagedInstanceCore"
@@ -30,6 +33,7 @@ class SessionManager(Construct):
         operator_role_arns: Sequence[str] = (),
         login_users: Sequence[str] = ("ec2-user",),
         instance_tags: Mapping[str, str] | None = None,
+        transcripts: TranscriptsConfig | None = None,
     ) -> None:
         super().__init__(scope, id)
         self.attachments = {
@@ -38,12 +42,22 @@ class SessionManager(Construct):
             )
             for key, name in node_role_names.items()
         }
+        self.transcripts: Transcripts | None = None
+        if transcripts and transcripts.enabled:
+            self.transcripts = Transcripts(
+                self,
+                "transcripts",
+                cluster_name=cluster.name,
+                node_role_names=node_role_names,
+                config=transcripts,
+            )
+        # With transcripts, the account's own shell document is left out: it would record nothing.
+        shell = {"shell_document": shell_document_name(cluster.name)} if self.transcripts else {}
+        fleet = fleet_of(cluster, instance_tags)
         self.operator_policy = operator_policy(
             self,
             cluster=cluster,
             route="ssm",
-            statements=session_manager_statements(
-                fleet_of(cluster, instance_tags), push_keys_for=login_users
-            ),
+            statements=session_manager_statements(fleet, push_keys_for=login_users, **shell),
             role_arns=operator_role_arns,
         )

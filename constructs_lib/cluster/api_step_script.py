@@ -28,13 +28,15 @@ class StepError(Exception):
 
 
 class Api:
-    def __init__(self, endpoint: str, certificate_authority: str, token: str) -> None:
+    def __init__(
+        self, endpoint: str, certificate_authority: str, token: str, timeout: float = CONNECT_SECONDS
+    ) -> None:
         url = urlsplit(endpoint)
         self.host, self.port = url.hostname or "", url.port or 443
         self._tls = ssl.create_default_context(cadata=base64.b64decode(certificate_authority).decode())
         # Python 3.13's strict checks refuse the authority of older EKS clusters.
         self._tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
-        self._token = token
+        self._token, self._timeout = token, timeout
 
     def call(
         self, method: str, path: str, body: object = None, kind: str = "application/json"
@@ -53,7 +55,7 @@ class Api:
         """Takes the same way as Terraform's providers do."""
         proxy = urlsplit(os.environ.get("KUBE_PROXY_URL") or _system_proxy(self.host))
         host, port = (proxy.hostname, proxy.port or 80) if proxy.hostname else (self.host, self.port)
-        connection = http.client.HTTPSConnection(host, port, timeout=CONNECT_SECONDS, context=self._tls)
+        connection = http.client.HTTPSConnection(host, port, timeout=self._timeout, context=self._tls)
         if proxy.hostname:
             login = base64.b64encode(unquote(f"{proxy.username}:{proxy.password or ''}").encode()).decode()
             headers = {"Proxy-Authorization": f"Basic {login}"} if proxy.username else {}

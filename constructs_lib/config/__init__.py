@@ -7,6 +7,7 @@ from constructs_lib.config.access import (
     RelayConfig,
     SshConfig,
     SsmConfig,
+    TranscriptsConfig,
 )
 from constructs_lib.config.auth import (
     AccessPolicyConfig,
@@ -100,6 +101,7 @@ __all__ = [
     "StateConfig",
     "StatementConfig",
     "Taint",
+    "TranscriptsConfig",
     "UserMapping",
     "WorkloadRoleConfig",
     "ZoneCidrs",

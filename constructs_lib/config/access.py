@@ -3,7 +3,15 @@
 from typing import Annotated
 
 from constructs_lib.config.base import Feature, Many, Model
-from constructs_lib.config.scalars import Architecture, Cidr, InstanceType, RoleArn, SecurityGroupId, shaped
+from constructs_lib.config.scalars import (
+    Architecture,
+    Cidr,
+    InstanceType,
+    RetentionDays,
+    RoleArn,
+    SecurityGroupId,
+    shaped,
+)
 
 
 class RelayConfig(Feature):
@@ -13,7 +21,14 @@ class RelayConfig(Feature):
     """Only needed for an instance type newer than eksmith's table."""
 
 
+class TranscriptsConfig(Feature):
+    retention_days: RetentionDays = 90
+    """How long CloudWatch keeps them."""
+
+
 class SsmConfig(Feature):
+    transcripts: TranscriptsConfig = TranscriptsConfig.model_construct(enabled=False)
+    """Record Session Manager shells in CloudWatch. Nothing that goes through SSH or a tunnel is recorded."""
     relay: RelayConfig = RelayConfig.model_construct(enabled=False)
     """A small host with no inbound port, through which SSM forwards the private API endpoint."""
 

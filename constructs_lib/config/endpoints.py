@@ -20,6 +20,8 @@ def required_endpoints(config: PlatformConfig) -> dict[str, str]:
         needs |= {"ssm": "Karpenter's AMI aliases", "sqs": "Karpenter's interruption queue"}
     if config.access.ssm.enabled:
         needs |= {"ssm": "Session Manager", "ssmmessages": "Session Manager"}
+        if config.access.ssm.transcripts.enabled:
+            needs["logs"] = "session transcripts"
     if config.cluster_autoscaler.enabled:
         needs["autoscaling"] = "Cluster Autoscaler"
     return needs

@@ -45,3 +45,8 @@ def role_name(cluster: str, purpose: str) -> str:
 
 def node_role_name(cluster: str, kind: NodeKind) -> str:
     return role_name(cluster, f"{kind}-node")
+
+
+def shell_document_name(cluster: str) -> str:
+    """Prefixed, since SSM refuses a name that starts with aws, amazon or amzn."""
+    return f"eksmith-{cluster}-shell"

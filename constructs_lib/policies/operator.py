@@ -15,6 +15,7 @@ class Fleet:
     partition: str
     region: str
     account_id: str
+    cluster_name: str
     tags: Mapping[str, str]
 
     def arn(self, service: str, resource: str) -> str:
@@ -24,11 +25,13 @@ class Fleet:
         return {f"{key_prefix}/{key}": value for key, value in self.tags.items()}
 
 
-def session_manager_statements(fleet: Fleet, *, push_keys_for: Sequence[str]) -> list[Statement]:
+def session_manager_statements(
+    fleet: Fleet, *, push_keys_for: Sequence[str], shell_document: str = "SSM-SessionManagerRunShell"
+) -> list[Statement]:
     documents = [f"arn:{fleet.partition}:ssm:{fleet.region}:*:document/{name}" for name in _AWS_DOCUMENTS]
     sessions = [fleet.arn("ssm", "session/*")]
     return [
-        allow("FindNodes", ["ec2:DescribeInstances", "ssm:DescribeInstanceInformation"], ["*"]),
+        *_finding_statements(fleet, "ssm:DescribeInstanceInformation"),
         allow(
             "StartSessionOnNodes",
             ["ssm:StartSession"],
@@ -42,7 +45,7 @@ def session_manager_statements(fleet: Fleet, *, push_keys_for: Sequence[str]) ->
         allow(
             "UseSessionDocuments",
             ["ssm:StartSession"],
-            [fleet.arn("ssm", "document/SSM-SessionManagerRunShell"), *documents],
+            [fleet.arn("ssm", f"document/{shell_document}"), *documents],
         ),
         allow("OpenSessionChannel", ["ssmmessages:OpenDataChannel"], sessions),
         allow(
@@ -57,7 +60,7 @@ def session_manager_statements(fleet: Fleet, *, push_keys_for: Sequence[str]) ->
 
 def endpoint_statements(fleet: Fleet, *, endpoint_arn: str, push_keys_for: Sequence[str]) -> list[Statement]:
     return [
-        allow("FindNodes", ["ec2:DescribeInstances", "ec2:DescribeInstanceConnectEndpoints"], ["*"]),
+        *_finding_statements(fleet, "ec2:DescribeInstanceConnectEndpoints"),
         # Instance tags can't scope a tunnel; the security groups confine it to the nodes.
         allow(
             "OpenSshTunnel",
@@ -66,6 +69,14 @@ def endpoint_statements(fleet: Fleet, *, endpoint_arn: str, push_keys_for: Seque
             {"NumericEquals": {"ec2-instance-connect:remotePort": "22"}},
         ),
         *_push_key_statements(fleet, push_keys_for),
+    ]
+
+
+def _finding_statements(fleet: Fleet, route_status: str) -> list[Statement]:
+    return [
+        # None of these can be confined to a resource.
+        allow("FindNodes", ["ec2:DescribeInstances", "ec2:DescribeSecurityGroups", route_status], ["*"]),
+        allow("FindApi", ["eks:DescribeCluster"], [fleet.arn("eks", f"cluster/{fleet.cluster_name}")]),
     ]
 
 

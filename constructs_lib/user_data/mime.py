@@ -14,8 +14,8 @@ NODE_CONFIG = "application/node.eks.aws"
 _BOUNDARY = "EKSMITH"
 # EKS and Karpenter repack the parts between boundaries of their own.
 _BOUNDARY_LINE = re.compile(rf"^--({_BOUNDARY}|//)", re.MULTILINE)
-_NODE_CONFIG_VERSION = re.compile(r"""^[\s{]*"?apiVersion"?:\s*["']?node\.eks\.aws/""", re.MULTILINE)
-_TOML_SETTINGS = re.compile(r"^\s*(\[settings[.\]]|settings\.[\w.-]+\s*=)", re.MULTILINE)
+_NODE_CONFIG_VERSION = re.compile(r"""^[ \t{]*"?apiVersion"?:\s*["']?node\.eks\.aws/""", re.MULTILINE)
+_TOML_SETTINGS = re.compile(r"^[ \t]*(\[settings[.\]]|settings\.[\w.-]+\s*=)", re.MULTILINE)
 
 _DECODE_AND_RUN = """\
 #!/bin/bash

@@ -1,0 +1,1 @@
+"""Finding a cluster's nodes, and getting into them."""

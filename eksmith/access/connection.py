@@ -1,0 +1,164 @@
+"""One SSH connection to a node, as options that `ssh`, `scp` and an ssh_config file all take."""
+
+import ipaddress
+import re
+import shlex
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from botocore.exceptions import ClientError
+
+from constructs_lib.config import PlatformConfig
+from eksmith.access.inventory import Node
+from eksmith.access.keys import push_new_key
+from eksmith.access.route import Route
+from eksmith.access.routes import SSH_PORT, RouteSurvey
+from eksmith.aws import Aws
+from eksmith.aws.failures import explain
+from eksmith.errors import UserError
+
+Report = Callable[[str], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wishes:
+    """What the user asked for. Whatever is left out is worked out."""
+
+    route: Route | None = None
+    jump_host: str | None = None
+    user: str | None = None
+    identity_file: Path | None = None
+    dry_run: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Connection:
+    node: Node
+    route: Route
+    host: str
+    options: dict[str, str]
+    """By their names in ssh_config, already quoted for it."""
+
+    @property
+    def arguments(self) -> list[str]:
+        return [word for name, value in self.options.items() for word in ("-o", f"{name}={value}")]
+
+    def ssh(self, command: Sequence[str] = (), *, flags: Sequence[str] = ()) -> list[str]:
+        return ["ssh", *self.arguments, *flags, "--", self.host, *command]
+
+
+def ssh_folder() -> Path:
+    return Path.home() / ".ssh" / "eksmith"
+
+
+def config_path(path: Path) -> str:
+    """A path as ssh_config wants it: quoted for its spaces, with `%` kept from expansion."""
+    escaped = str(path.absolute()).replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%")
+    return f'"{escaped}"'
+
+
+@contextmanager
+def open_connection(
+    aws: Aws,
+    config: PlatformConfig,
+    node: Node,
+    wishes: Wishes | None = None,
+    report: Report = lambda _: None,
+) -> Iterator[Connection]:
+    """Start ssh within a minute. The key is deleted when the block ends."""
+    with tempfile.TemporaryDirectory(prefix="eksmith-") as folder:
+        yield prepare_connection(aws, config, node, wishes or Wishes(), Path(folder, "key"), report)
+
+
+def prepare_connection(
+    aws: Aws, config: PlatformConfig, node: Node, wishes: Wishes, key_file: Path, report: Report
+) -> Connection:
+    # Both reach a shell, through ProxyCommand.
+    _require_shape(r"i-[0-9a-f]+", node.instance_id, "an instance id")
+    user = wishes.user or node.machine(config).login_user
+    _require_shape(r"\w[\w.-]*", user, "a user name")
+    survey = RouteSurvey(aws, config, [node])
+    if wishes.jump_host and wishes.route not in (None, Route.DIRECT):
+        raise UserError(f"A jump host is for --via direct, and not for {wishes.route}.")
+    # No rule need name a jump host: it may be another node, which every node admits.
+    route = Route.DIRECT if wishes.jump_host else survey.choose(node, wishes.route)
+    report(f"Connecting to {node.name} ({node.instance_id}) as {user}, via {route}.")
+
+    options = {
+        "User": user,
+        # Addresses and names are reused; an instance id never is.
+        "HostKeyAlias": node.instance_id,
+        "UserKnownHostsFile": config_path(ssh_folder() / "known_hosts"),
+        "StrictHostKeyChecking": "accept-new",
+        "CheckHostIP": "no",
+        "ConnectTimeout": "30",
+        "ServerAliveInterval": "30",
+    }
+    if proxy := _proxy_command(aws, survey, node, route, wishes.jump_host):
+        options["ProxyCommand"] = shlex.join(proxy).replace("%", "%%")
+    if not wishes.dry_run:
+        ssh_folder().parent.mkdir(mode=0o700, exist_ok=True)
+        ssh_folder().mkdir(mode=0o700, exist_ok=True)
+    options |= _key_options(aws, config, node, user, wishes, key_file, report)
+    host = _address(node) if route is Route.DIRECT else node.instance_id
+    return Connection(node=node, route=route, host=host, options=options)
+
+
+def _proxy_command(
+    aws: Aws, survey: RouteSurvey, node: Node, route: Route, jump_host: str | None
+) -> list[str]:
+    if route is Route.SSM:
+        document = ["--document-name", "AWS-StartSSHSession", "--parameters", f"portNumber={SSH_PORT}"]
+        return aws.cli("ssm", "start-session", "--target", node.instance_id, *document)
+    if route is Route.EICE:
+        ends = ["--instance-id", node.instance_id, "--instance-connect-endpoint-id", survey.endpoint_id(node)]
+        return aws.cli("ec2-instance-connect", "open-tunnel", *ends, "--remote-port", str(SSH_PORT))
+    if jump_host is None:
+        return []
+    _require_shape(r"(\w[\w.-]*@)?\w[\w.-]*(:\d+)?", jump_host, "a jump host, [USER@]HOST[:PORT]")
+    destination, _, port = jump_host.partition(":")
+    return ["ssh", *(["-p", port] if port else []), "-W", f"{_address(node)}:{SSH_PORT}", "--", destination]
+
+
+def _key_options(
+    aws: Aws, config: PlatformConfig, node: Node, user: str, wishes: Wishes, key_file: Path, report: Report
+) -> dict[str, str]:
+    if wishes.identity_file:
+        if not wishes.identity_file.is_file():
+            raise UserError(f"There is no key at {wishes.identity_file}. Give a private key's path.")
+        return {"IdentityFile": config_path(wishes.identity_file), "IdentitiesOnly": "yes"}
+    ssh = config.access.ssh
+    has_standing_keys = bool(ssh.keys or ssh.key_pair) and node.kind != "relay"
+    if not ssh.instance_connect:
+        return {}
+    if wishes.dry_run:
+        report("A dry run pushes no key, so the key file in this command doesn't exist.")
+    else:
+        try:
+            push_new_key(aws, node, user, key_file)
+        except ClientError as error:
+            if not has_standing_keys:
+                raise
+            report(f"{explain(error)} Trying your own keys.")
+            return {}
+    # An agent's keys are offered first and can use up sshd's tries, but a custom AMI may take no other.
+    may_lack_instance_connect = node.machine(config).ami_id is not None and has_standing_keys
+    return {
+        "IdentityFile": config_path(key_file),
+        "IdentitiesOnly": "no" if may_lack_instance_connect else "yes",
+    }
+
+
+def _address(node: Node) -> str:
+    try:
+        return str(ipaddress.ip_address(node.private_ip))
+    except ValueError:
+        raise UserError(f"{node.name} has no private address: the instance is {node.state}.") from None
+
+
+def _require_shape(pattern: str, text: str, expected: str) -> None:
+    if not re.fullmatch(pattern, text, re.ASCII):
+        raise UserError(f"{text!r} is not {expected}.")

@@ -1,0 +1,24 @@
+"""A key made for one connection, which Instance Connect lets in for 60 seconds."""
+
+import os
+from pathlib import Path
+
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from eksmith.access.inventory import Node
+from eksmith.aws import Aws
+
+
+def push_new_key(aws: Aws, node: Node, user: str, file: Path) -> None:
+    """Writes the private half to `file`, which must not exist, once AWS has taken the public half."""
+    key = Ed25519PrivateKey.generate()
+    public = key.public_key().public_bytes(serialization.Encoding.OpenSSH, serialization.PublicFormat.OpenSSH)
+    aws.client("ec2-instance-connect").send_ssh_public_key(
+        InstanceId=node.instance_id, InstanceOSUser=user, SSHPublicKey=f"{public.decode()} eksmith"
+    )
+    private = key.private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.OpenSSH, serialization.NoEncryption()
+    )
+    with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as opened:
+        opened.write(private)

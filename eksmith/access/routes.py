@@ -1,0 +1,167 @@
+"""Which of the three routes into each node are open, from what AWS says. Nothing is dialled."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from botocore.exceptions import ClientError
+
+from constructs_lib.config import PlatformConfig
+from eksmith.access.inventory import Node
+from eksmith.access.route import Route
+from eksmith.access.security_groups import Group, admits, describe_groups, rules_for
+from eksmith.access.tools import route_obstacle
+from eksmith.aws import Aws, is_denied
+from eksmith.errors import UserError
+
+SSH_PORT = 22
+_AGENTS_A_PAGE = 50
+
+
+class State(StrEnum):
+    OPEN = "open"
+    CLOSED = "closed"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    state: State
+    reason: str = ""
+
+
+_OPEN = Verdict(State.OPEN)
+
+
+def _closed(reason: str) -> Verdict:
+    return Verdict(State.CLOSED, reason)
+
+
+class RouteSurvey:
+    """Asks AWS once for all of `nodes`, and only about the routes that it is asked about."""
+
+    def __init__(self, aws: Aws, config: PlatformConfig, nodes: Sequence[Node]) -> None:
+        self._aws, self._access, self._nodes = aws, config.access, nodes
+        self._denied: dict[Route, Verdict] = {}
+
+    def verdict(self, node: Node, route: Route) -> Verdict:
+        if node.state != "running":
+            return _closed(f"the instance is {node.state}")
+        if route in self._denied:
+            return self._denied[route]
+        judges: dict[Route, Callable[[Node], Verdict]] = {
+            Route.SSM: self._session_manager,
+            Route.EICE: self._endpoint,
+            Route.DIRECT: self._direct,
+        }
+        try:
+            return judges[route](node)
+        except ClientError as error:
+            if not is_denied(error):
+                raise
+            self._denied[route] = Verdict(State.UNKNOWN, f"AWS denied {error.operation_name}")
+            return self._denied[route]
+
+    def choose(self, node: Node, wanted: Route | None) -> Route:
+        """The wanted route unless it is known to be closed; otherwise the first that is open from here."""
+        reasons, obstacles = {}, []
+        for route in [wanted] if wanted else Route:
+            verdict = self.verdict(node, route)
+            reasons[route] = verdict.reason
+            if verdict.state is State.OPEN or (wanted and verdict.state is State.UNKNOWN):
+                if (obstacle := route_obstacle(route)) is None:
+                    return route
+                obstacles.append(obstacle)
+        if obstacles:
+            raise UserError(obstacles[0])
+        why = "; ".join(f"{route}: {reason}" for route, reason in reasons.items())
+        raise UserError(f"No route to {node.name} ({why}). Run `eksmith doctor {node.instance_id}`.")
+
+    def endpoint_id(self, node: Node) -> str:
+        if node.vpc_id not in self._endpoints:
+            raise UserError(f"{node.vpc_id} has no Instance Connect Endpoint. Deploy with access.eice: true.")
+        return str(self._endpoints[node.vpc_id]["InstanceConnectEndpointId"])
+
+    def _session_manager(self, node: Node) -> Verdict:
+        if not self._access.ssm.enabled:
+            return _closed("access.ssm is off")
+        status = self._agents.get(node.instance_id)
+        return _OPEN if status == "Online" else _closed(f"its agent is {status or 'not registered'}")
+
+    def _endpoint(self, node: Node) -> Verdict:
+        if not self._access.eice.enabled:
+            return _closed("access.eice is off")
+        endpoint = self._endpoints.get(node.vpc_id)
+        if endpoint is None:
+            return _closed("the VPC has no Instance Connect Endpoint")
+        if endpoint["State"] not in ("create-complete", "update-complete", "update-in-progress"):
+            return _closed(f"the endpoint is {endpoint['State']}")
+        own_ids = endpoint.get("SecurityGroupIds", [])
+        if not admits(self._groups_of(node.security_group_ids), SSH_PORT, peer_groups=own_ids):
+            # A rule by range may cover it; its address is not ours to read.
+            if self._ranges_admitted(node):
+                return Verdict(State.UNKNOWN, "no rule names the endpoint's security group")
+            return _closed("no rule admits the endpoint to port 22")
+        may_leave = admits(
+            self._groups_of(own_ids),
+            SSH_PORT,
+            peer_groups=node.security_group_ids,
+            peer_cidr=node.private_ip,
+            direction="IpPermissionsEgress",
+        )
+        return _OPEN if may_leave else _closed("the endpoint's security group lets nothing out to port 22")
+
+    def _direct(self, node: Node) -> Verdict:
+        return _OPEN if self._ranges_admitted(node) else _closed("access.ssh.from_cidrs admits no range")
+
+    def _ranges_admitted(self, node: Node) -> bool:
+        rules = rules_for(self._groups_of(node.security_group_ids), SSH_PORT)
+        return any(rule.get("IpRanges") or rule.get("PrefixListIds") for rule in rules)
+
+    def _groups_of(self, ids: Sequence[str]) -> list[Group]:
+        if missing := [id for id in ids if id not in self._groups]:
+            found = describe_groups(self._aws, missing)
+            self._groups.update({id: found.get(id, {}) for id in missing})
+        return [self._groups[id] for id in ids]
+
+    @cached_property
+    def _groups(self) -> dict[str, Group]:
+        return describe_groups(self._aws, (id for node in self._nodes for id in node.security_group_ids))
+
+    @cached_property
+    def _endpoints(self) -> Mapping[str, Any]:
+        vpcs = {"Name": "vpc-id", "Values": sorted({node.vpc_id for node in self._nodes if node.vpc_id})}
+        found = self._aws.paged(
+            "ec2", "describe_instance_connect_endpoints", "InstanceConnectEndpoints", Filters=[vpcs]
+        )
+        return {each["VpcId"]: each for each in found if each["State"] != "delete-complete"}
+
+    @cached_property
+    def _agents(self) -> Mapping[str, str]:
+        return agent_statuses(
+            self._aws, [node.instance_id for node in self._nodes if node.state == "running"]
+        )
+
+
+def agent_statuses(aws: Aws, instance_ids: Sequence[str]) -> dict[str, str]:
+    """The ping status of each instance whose SSM agent has ever registered."""
+
+    def ask(ids: Sequence[str]) -> list[Any]:
+        return list(
+            aws.paged(
+                "ssm",
+                "describe_instance_information",
+                "InstanceInformationList",
+                Filters=[{"Key": "InstanceIds", "Values": list(ids)}],
+                PaginationConfig={"PageSize": _AGENTS_A_PAGE},
+            )
+        )
+
+    batches = [
+        instance_ids[start : start + _AGENTS_A_PAGE] for start in range(0, len(instance_ids), _AGENTS_A_PAGE)
+    ]
+    with ThreadPoolExecutor(4) as pool:
+        return {each["InstanceId"]: each["PingStatus"] for batch in pool.map(ask, batches) for each in batch}

@@ -1,0 +1,86 @@
+"""Reading from the Kubernetes API, which the commands use when they can and never depend on."""
+
+import base64
+import http.client
+from collections.abc import Iterator
+from typing import Any, Self
+from urllib.parse import urlencode
+
+from botocore.exceptions import ClientError
+
+from constructs_lib.cluster.api_step_script import Api
+from eksmith.aws.failures import error_code, is_denied
+from eksmith.aws.session import Aws
+from eksmith.errors import UserError
+
+_PATIENCE_SECONDS = 5
+_PAGE_SIZE = 500
+
+
+class ApiUnavailableError(Exception):
+    """The API is out of reach, or refuses the caller. The message says which."""
+
+
+def describe_cluster(aws: Aws, name: str) -> Any:
+    try:
+        return aws.client("eks").describe_cluster(name=name)["cluster"]
+    except ClientError as error:
+        if error_code(error) == "ResourceNotFoundException":
+            raise UserError(f"There is no cluster {name} in {aws.region}. Deploy it first.") from error
+        raise
+
+
+class ClusterApi:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+
+    @classmethod
+    def connect(cls, aws: Aws, name: str) -> Self:
+        """Honours KUBE_PROXY_URL, which `eksmith tunnel` sets."""
+        try:
+            cluster = describe_cluster(aws, name)
+        except UserError as error:
+            raise ApiUnavailableError(f"there is no cluster {name}") from error
+        except ClientError as error:
+            if is_denied(error):
+                raise ApiUnavailableError("you may not call eks:DescribeCluster") from error
+            raise
+        if not cluster.get("endpoint"):
+            raise ApiUnavailableError(f"the cluster is {cluster['status']}")
+        authority = cluster["certificateAuthority"]["data"]
+        return cls(Api(cluster["endpoint"], authority, _token(aws, name), _PATIENCE_SECONDS))
+
+    def get(self, path: str) -> Any:
+        """None if there is no such object."""
+        try:
+            status, body = self._api.call("GET", path)
+        except (OSError, http.client.HTTPException) as error:
+            raise ApiUnavailableError(f"the Kubernetes API can't be reached ({error})") from error
+        if status in (200, 404):
+            return body
+        reasons = {401: "doesn't know your identity", 403: f"forbids you to read {path.partition('?')[0]}"}
+        raise ApiUnavailableError(f"the Kubernetes API {reasons.get(status, f'answers HTTP {status}')}")
+
+    def items(self, path: str) -> Iterator[Any]:
+        """Every page of a collection. A kind that isn't installed has no items."""
+        query = {"limit": str(_PAGE_SIZE)}
+        while page := self.get(f"{path}?{urlencode(query)}"):
+            yield from page["items"]
+            query["continue"] = page["metadata"].get("continue", "")
+            if not query["continue"]:
+                return
+
+
+def _token(aws: Aws, cluster_name: str) -> str:
+    """What `aws eks get-token` prints: a GetCallerIdentity URL, signed for this cluster alone."""
+
+    def name_cluster(request: Any, **_: object) -> None:
+        request.headers["x-k8s-aws-id"] = cluster_name
+
+    sts, event = aws.client("sts"), "before-sign.sts.GetCallerIdentity"
+    sts.meta.events.register(event, name_cluster)
+    try:
+        url = sts.generate_presigned_url("get_caller_identity", ExpiresIn=60, HttpMethod="GET")
+    finally:
+        sts.meta.events.unregister(event, name_cluster)
+    return "k8s-aws-v1." + base64.urlsafe_b64encode(url.encode()).decode().rstrip("=")

@@ -1,0 +1,65 @@
+"""botocore's errors as one line each, with the remedy."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from botocore import exceptions
+
+from eksmith.errors import UserError
+
+_DENIED = {"AccessDenied", "AccessDeniedException", "UnauthorizedOperation", "AuthorizationError"}
+_EXPIRED = {"ExpiredToken", "ExpiredTokenException", "RequestExpired"}
+_INVALID = {"AuthFailure", "InvalidClientTokenId", "SignatureDoesNotMatch", "UnrecognizedClientException"}
+_SIGN_IN = "Sign in again, for instance with `aws sso login`."
+
+
+def error_code(error: Exception) -> str:
+    return (
+        error.response.get("Error", {}).get("Code", "") if isinstance(error, exceptions.ClientError) else ""
+    )
+
+
+def is_denied(error: Exception) -> bool:
+    """The caller lacks permission for this call. Failing to assume the role is not that: nothing will work."""
+    return error_code(error) in _DENIED and getattr(error, "operation_name", "") != "AssumeRole"
+
+
+def explain(error: exceptions.BotoCoreError | exceptions.ClientError) -> str:
+    if isinstance(error, exceptions.ClientError):
+        return _explain_refusal(error)
+    if isinstance(error, exceptions.NoCredentialsError):
+        return "There are no AWS credentials. Sign in, then set aws.profile or AWS_PROFILE."
+    if isinstance(error, exceptions.ProfileNotFound):
+        return f"{error}. Correct aws.profile, or override it with EKSMITH_AWS_PROFILE."
+    if isinstance(error, exceptions.SSOError | exceptions.TokenRetrievalError):
+        return f"Your AWS session has expired. {_SIGN_IN}"
+    if isinstance(error, exceptions.ConnectionError | exceptions.HTTPClientError):
+        return f"{error}. Check your network and proxy settings."
+    return " ".join(str(error).split())
+
+
+def _explain_refusal(error: exceptions.ClientError) -> str:
+    code = error_code(error)
+    if code in _EXPIRED:
+        return f"Your AWS credentials have expired. {_SIGN_IN}"
+    if code in _INVALID:
+        return f"AWS doesn't accept your credentials ({code}). {_SIGN_IN}"
+    if is_denied(error):
+        return (
+            f"AWS denied {error.operation_name}. Add your role to access.operator_roles, or attach the"
+            " policies that the ssm and eice stacks output."
+        )
+    if code in _DENIED:
+        return (
+            "You may not assume aws.assume_role. Set EKSMITH_ASSUME_ROLE to another role, or empty for none."
+        )
+    message = " ".join(error.response.get("Error", {}).get("Message", "").split())
+    return f"AWS refused {error.operation_name} ({code}): {message}"
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except (exceptions.BotoCoreError, exceptions.ClientError) as error:
+        raise UserError(explain(error)) from error

@@ -1,0 +1,103 @@
+"""Clients, and AWS CLI commands, that act as the configured profile and role."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+import boto3
+import botocore.session
+from botocore.config import Config
+from botocore.credentials import AssumeRoleCredentialFetcher, DeferredRefreshableCredentials
+from botocore.exceptions import NoCredentialsError
+
+from constructs_lib.config import ConfigError, Identity, PlatformConfig, load_config
+from eksmith.aws.failures import explained
+from eksmith.errors import UserError
+
+_CLIENT_CONFIG = Config(connect_timeout=10, retries={"mode": "standard", "max_attempts": 5})
+
+
+class Aws:
+    def __init__(self, identity: Identity, region: str) -> None:
+        self.identity, self.region = identity, region
+        self._session = _session_of(identity, region)
+        self._clients: dict[str, Any] = {}
+        self._creating = threading.Lock()
+
+    def client(self, service: str) -> Any:
+        with self._creating:
+            if service not in self._clients:
+                self._clients[service] = self._session.client(service, config=_CLIENT_CONFIG)  # type: ignore[call-overload]
+            return self._clients[service]
+
+    def paged(self, service: str, operation: str, key: str, **arguments: object) -> Iterator[Any]:
+        """The items under `key` in every page of the reply."""
+        for page in self.client(service).get_paginator(operation).paginate(**arguments):
+            yield from page.get(key, [])
+
+    def cli(self, *arguments: str) -> list[str]:
+        """An AWS CLI command line. The CLI has no option for a role, so then it runs through eksmith."""
+        command = ["aws", *arguments, "--region", self.region]
+        if self.identity.assume_role is None:
+            return [*command, *self.identity.profile_arguments]
+        as_role = [
+            "as-role",
+            self.identity.assume_role,
+            "--region",
+            self.region,
+            *self.identity.profile_arguments,
+        ]
+        return [*eksmith_command(), *as_role, "--", *command]
+
+    def credential_environment(self) -> dict[str, str]:
+        """This process's environment, with this identity's keys in place of any others."""
+        credentials = self._session.get_credentials()
+        if credentials is None:
+            raise NoCredentialsError
+        keys = credentials.get_frozen_credentials()
+        others = ("AWS_PROFILE", "AWS_DEFAULT_PROFILE", "AWS_SECURITY_TOKEN", "AWS_CREDENTIAL_EXPIRATION")
+        return {name: value for name, value in os.environ.items() if name not in others} | {
+            "AWS_ACCESS_KEY_ID": keys.access_key or "",
+            "AWS_SECRET_ACCESS_KEY": keys.secret_key or "",
+            "AWS_SESSION_TOKEN": keys.token or "",
+        }
+
+
+def eksmith_command() -> list[str]:
+    """This eksmith, from any folder and whatever is on PATH."""
+    return [sys.executable, "-P", "-m", "eksmith"]
+
+
+def _session_of(identity: Identity, region: str) -> boto3.Session:
+    base = botocore.session.Session(profile=identity.profile)
+    base.set_config_variable("region", region)
+    if identity.assume_role is None:
+        return boto3.Session(botocore_session=base)
+    source = base.get_credentials()
+    if source is None:
+        raise NoCredentialsError
+    fetcher = AssumeRoleCredentialFetcher(base.create_client, source, identity.assume_role)
+    assumed = botocore.session.Session(profile=identity.profile)
+    assumed.set_config_variable("region", region)
+    # botocore has no public way to give a session credentials that refresh.
+    assumed._credentials = DeferredRefreshableCredentials(fetcher.fetch_credentials, "assume-role")  # type: ignore[attr-defined]
+    return boto3.Session(botocore_session=assumed)
+
+
+def open_platform(config_path: str | None) -> tuple[PlatformConfig, Aws]:
+    """Refuses credentials of another account, where the cluster would merely seem to have no nodes."""
+    try:
+        config = load_config(config_path)
+    except ConfigError as error:
+        raise UserError(str(error)) from error
+    with explained():
+        aws = Aws(Identity.resolve(config.aws), config.region)
+        allowed = config.aws.allowed_accounts
+        if allowed and (account := aws.client("sts").get_caller_identity()["Account"]) not in allowed:
+            raise UserError(
+                f"Your credentials are for account {account}, and {config.name} is in {', '.join(allowed)}."
+                " Switch profile, or set EKSMITH_AWS_PROFILE."
+            )
+    return config, aws

@@ -2,8 +2,8 @@
 
 from constructs import Construct
 
-from constructs_lib.cluster.api_steps import wait_for_api
-from constructs_lib.cluster.providers import helm_provider
+from constructs_lib.cluster.providers import helm_provider, kubernetes_provider
+from constructs_lib.cluster.release_guard import guard_releases
 from constructs_lib.config import PlatformConfig
 from constructs_lib.karpenter.controller import Karpenter
 from constructs_lib.karpenter.in_use import refuse_while_in_use
@@ -14,6 +14,7 @@ class KarpenterStack(PlatformStack):
     def __init__(self, scope: Construct, config: PlatformConfig) -> None:
         super().__init__(scope, config, "karpenter")
         self.helm = helm_provider(self, self.cluster_ref, self.identity)
+        self.kubernetes = kubernetes_provider(self, self.cluster_ref, self.identity)
         self.karpenter: Karpenter | None = None
         if not config.karpenter.enabled:
             refuse_while_in_use(self, config.name)
@@ -28,7 +29,7 @@ class KarpenterStack(PlatformStack):
             isolated=config.network.nat == "none",
             disk_kms_key=config.nodes.disk_kms_key,
             permissions_boundary=config.aws.permissions_boundary,
-            depends_on=[wait_for_api(self, self.cluster_ref, self.identity)],
+            depends_on=[guard_releases(self, self.cluster_ref, self.identity)],
         )
         self.export(
             version=config.karpenter.version,

@@ -2,8 +2,8 @@
 
 from constructs import Construct
 
-from constructs_lib.cluster.api_steps import wait_for_api
-from constructs_lib.cluster.providers import helm_provider
+from constructs_lib.cluster.providers import helm_provider, kubernetes_provider
+from constructs_lib.cluster.release_guard import guard_releases
 from constructs_lib.config import PlatformConfig
 from constructs_lib.karpenter.in_use import mark_in_use
 from constructs_lib.karpenter.node_class import NodeClass
@@ -15,9 +15,10 @@ class NodeClassesStack(PlatformStack):
     def __init__(self, scope: Construct, config: PlatformConfig) -> None:
         super().__init__(scope, config, "node-classes")
         self.helm = helm_provider(self, self.cluster_ref, self.identity)
+        self.kubernetes = kubernetes_provider(self, self.cluster_ref, self.identity)
         classes = config.karpenter.classes
         first = (
-            [mark_in_use(self, config.name), wait_for_api(self, self.cluster_ref, self.identity)]
+            [guard_releases(self, self.cluster_ref, self.identity, after=[mark_in_use(self, config.name)])]
             if classes
             else []
         )

@@ -6,8 +6,8 @@ from cdktf import ITerraformDependable
 from constructs import Construct
 
 from constructs_lib.cluster.addon import Addon
-from constructs_lib.cluster.api_steps import wait_for_api
-from constructs_lib.cluster.providers import helm_provider
+from constructs_lib.cluster.providers import helm_provider, kubernetes_provider
+from constructs_lib.cluster.release_guard import guard_releases
 from constructs_lib.config import PlatformConfig
 from constructs_lib.config.workloads import ADDONS_BEFORE_NODES, CRITICAL_ADDONS_TOLERATION, Values
 from constructs_lib.nodes.autoscaler import ClusterAutoscaler
@@ -22,6 +22,7 @@ class NodesStack(PlatformStack):
     def __init__(self, scope: Construct, config: PlatformConfig) -> None:
         super().__init__(scope, config, "nodes")
         self.helm = helm_provider(self, self.cluster_ref, self.identity)
+        self.kubernetes = kubernetes_provider(self, self.cluster_ref, self.identity)
         self.managed_groups: dict[str, ManagedNodeGroup] = {}
         self.self_managed_groups: dict[str, SelfManagedNodeGroup] = {}
         self._add_groups()
@@ -65,7 +66,7 @@ class NodesStack(PlatformStack):
                 cluster=self.cluster_ref,
                 config=config.cluster_autoscaler,
                 permissions_boundary=config.aws.permissions_boundary,
-                depends_on=[wait_for_api(self, self.cluster_ref, self.identity), *capacity, *dns],
+                depends_on=[guard_releases(self, self.cluster_ref, self.identity), *capacity, *dns],
             )
         self._export()
 

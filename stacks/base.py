@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from cdktf import TerraformOutput, TerraformRemoteState, Token
+from cdktf import Fn, TerraformOutput, TerraformRemoteState, Token
 from cdktf_cdktf_provider_aws.provider import AwsProvider, AwsProviderAssumeRole, AwsProviderDefaultTags
 from constructs import Construct
 
 from constructs_lib.cluster.ref import ClusterRef
 from constructs_lib.config import Identity, PlatformConfig
 from constructs_lib.config.names import STACK_NEEDS, stack_name
-from constructs_lib.terraform.text import expression, literal_map, optional_literal, term
+from constructs_lib.terraform.text import literal_map, optional_literal
 from stacks.outputs import OUTPUTS, OutputValue
 from stacks.readable_stack import ReadableStack
 from stacks.state import StateStore
@@ -61,7 +61,8 @@ class PlatformStack(ReadableStack):
 
     def read_key(self, stack: str, output: str, key: str) -> str:
         """Empty where the key is missing, so that a zone not yet deployed breaks no plan or destroy."""
-        return expression(f'lookup({self.read(stack, output)}, {term(key)}, "")')
+        # A function's token can stand inside another expression. Given a bare "", CDKTF drops the default.
+        return Token.as_string(Fn.lookup(self.read(stack, output), key, Fn.raw_string("")))
 
     def private_subnet_ids(self, zones: Iterable[str] = ()) -> list[str]:
         return [

@@ -60,7 +60,7 @@ class AwsAuth(Construct):
             self.config_map = ConfigMapV1(self, "Default", metadata=metadata, data=data, depends_on=[ready])
             return
 
-        declared = [literal(grant.aws_auth_arn) for grant in grants]
+        declared = [grant.aws_auth_arn for grant in grants]
         self.config_map = ConfigMapV1Data(
             self,
             "Default",
@@ -75,7 +75,7 @@ class AwsAuth(Construct):
             api_version="v1",
             kind="ConfigMap",
             metadata=AnnotationsMetadata(name=_NAME, namespace=SYSTEM_NAMESPACE),
-            annotations={_DECLARED: " ".join(declared)},
+            annotations={_DECLARED: literal(" ".join(declared))},
             field_manager="eksmith-declared",
             force=True,
             depends_on=[self.config_map],

@@ -4,7 +4,6 @@ The cluster must take access entries, and have two nodes for Karpenter's control
 """
 
 from cdktf import App, TerraformStack
-from cdktf_cdktf_provider_aws.provider import AwsProvider
 
 from constructs_lib import (
     Addon,
@@ -20,6 +19,10 @@ from constructs_lib import (
     SessionManager,
     helm_provider,
 )
+
+# isort: split
+# After constructs_lib, or the binding loads all of its resource types.
+from cdktf_cdktf_provider_aws.provider import AwsProvider
 
 NAME, REGION = "legacy", "us-east-1"
 VPC_ID = "vpc-0123456789abcdef0"

@@ -5,8 +5,14 @@ import sys
 import typer
 
 from eksmith.commands import sandbox
+from eksmith.commands.as_role import as_role
 from eksmith.commands.check import check
+from eksmith.commands.cp import cp
+from eksmith.commands.nodes import nodes
 from eksmith.commands.setup import setup
+from eksmith.commands.ssh import SshCommand, ssh
+from eksmith.commands.ssh_config import ssh_config, ssh_prepare
+from eksmith.commands.tunnel import tunnel
 from eksmith.errors import UserError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
@@ -18,7 +24,15 @@ def eksmith() -> None:
 
 
 app.command()(check)
+app.command()(nodes)
+app.command(cls=SshCommand)(ssh)
+app.command()(cp)
+app.command()(ssh_config)
+app.command()(tunnel)
 app.command()(setup)
+# Run by ssh, and not by people.
+app.command(hidden=True)(ssh_prepare)
+app.command(hidden=True)(as_role)
 app.add_typer(sandbox.app, name="sandbox")
 
 

@@ -29,14 +29,19 @@ class StepError(Exception):
 
 class Api:
     def __init__(
-        self, endpoint: str, certificate_authority: str, token: str, timeout: float = CONNECT_SECONDS
+        self,
+        endpoint: str,
+        certificate_authority: str,
+        token: str,
+        timeout: float = CONNECT_SECONDS,
+        proxy_url: str = "",
     ) -> None:
         url = urlsplit(endpoint)
         self.host, self.port = url.hostname or "", url.port or 443
         self._tls = ssl.create_default_context(cadata=base64.b64decode(certificate_authority).decode())
         # Python 3.13's strict checks refuse the authority of older EKS clusters.
         self._tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
-        self._token, self._timeout = token, timeout
+        self._token, self._timeout, self._proxy_url = token, timeout, proxy_url
 
     def call(
         self, method: str, path: str, body: object = None, kind: str = "application/json"
@@ -53,7 +58,7 @@ class Api:
 
     def _connection(self) -> http.client.HTTPSConnection:
         """Takes the same way as Terraform's providers do."""
-        proxy = urlsplit(os.environ.get("KUBE_PROXY_URL") or _system_proxy(self.host))
+        proxy = urlsplit(self._proxy_url or os.environ.get("KUBE_PROXY_URL") or _system_proxy(self.host))
         host, port = (proxy.hostname, proxy.port or 80) if proxy.hostname else (self.host, self.port)
         connection = http.client.HTTPSConnection(host, port, timeout=self._timeout, context=self._tls)
         if proxy.hostname:

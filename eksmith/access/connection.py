@@ -81,10 +81,7 @@ def prepare_connection(
     user = wishes.user or node.machine(config).login_user
     _require_shape(r"\w[\w.-]*", user, "a user name")
     survey = RouteSurvey(aws, config, [node])
-    if wishes.jump_host and wishes.route not in (None, Route.DIRECT):
-        raise UserError(f"A jump host is for --via direct, and not for {wishes.route}.")
-    # No rule need name a jump host: it may be another node, which every node admits.
-    route = Route.DIRECT if wishes.jump_host else survey.choose(node, wishes.route)
+    route = survey.choose(node, wishes.route, wishes.jump_host)
     report(f"Connecting to {node.name} ({node.instance_id}) as {user}, via {route}.")
 
     options = {

@@ -65,8 +65,13 @@ class RouteSurvey:
             self._denied[route] = Verdict(State.UNKNOWN, f"AWS denied {error.operation_name}")
             return self._denied[route]
 
-    def choose(self, node: Node, wanted: Route | None) -> Route:
+    def choose(self, node: Node, wanted: Route | None, jump_host: str | None = None) -> Route:
         """The wanted route unless it is known to be closed; otherwise the first that is open from here."""
+        if jump_host:
+            if wanted not in (None, Route.DIRECT):
+                raise UserError(f"A jump host is for --via direct, and not for {wanted}.")
+            # No rule need name it: it may be another node, which every node admits.
+            return Route.DIRECT
         reasons, obstacles = {}, []
         for route in [wanted] if wanted else Route:
             verdict = self.verdict(node, route)

@@ -1,0 +1,113 @@
+"""`eksmith tunnel`: the private API endpoint, for kubectl, Helm and Terraform on this machine."""
+
+import http.client
+import json
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from constructs_lib.cluster.api_step_script import Api
+from constructs_lib.config import PlatformConfig
+from eksmith.access.connect_proxy import connect_proxy
+from eksmith.access.connection import Report, Wishes
+from eksmith.access.forwarding import Forwarder, launcher
+from eksmith.access.inventory import Node, list_instances
+from eksmith.access.naming import choose
+from eksmith.access.route import Route
+from eksmith.access.routes import RouteSurvey
+from eksmith.aws import Aws
+from eksmith.aws.cluster_api import describe_cluster
+from eksmith.errors import UserError
+
+_NODES_TRIED = 20
+_LASTING_FIRST = ("relay", "managed", "self-managed", "karpenter")
+
+
+@contextmanager
+def open_tunnel(
+    aws: Aws, config: PlatformConfig, through: str | None, wishes: Wishes, port: int, report: Report
+) -> Iterator[dict[str, str]]:
+    """Yields the environment variables that send clients through it."""
+    cluster = describe_cluster(aws, config.name)
+    if not cluster.get("endpoint"):
+        raise UserError(
+            f"{config.name} has no endpoint yet: it is {cluster['status']}. Try again when it is active."
+        )
+    endpoint = urlsplit(cluster["endpoint"])
+    target = ((endpoint.hostname or "").lower(), endpoint.port or 443)
+    instances = list_instances(aws, config)
+    node, route = _way_in(
+        aws, config, [choose(instances, through, config.name)] if through else instances, wishes
+    )
+    forwarder = Forwarder(launcher(aws, config, node, replace(wishes, route=route), target, report))
+    with (
+        closing(forwarder),
+        connect_proxy(f"{target[0]}:{target[1]}", forwarder.connect, port, report) as proxy_url,
+        tempfile.TemporaryDirectory(prefix="eksmith-") as folder,
+    ):
+        forwarder.connect().close()
+        _require_answer(cluster, proxy_url, node)
+        kubeconfig = Path(folder, "kubeconfig")
+        kubeconfig.touch(mode=0o600)
+        kubeconfig.write_text(json.dumps(_kubeconfig(aws, cluster, proxy_url), indent=2))
+        yield {"KUBE_PROXY_URL": proxy_url, "KUBECONFIG": str(kubeconfig)}
+
+
+def _way_in(
+    aws: Aws, config: PlatformConfig, instances: Sequence[Node], wishes: Wishes
+) -> tuple[Node, Route]:
+    running = [node for node in instances if node.state == "running"]
+    candidates = sorted(running, key=lambda node: _LASTING_FIRST.index(node.kind))[:_NODES_TRIED]
+    if wishes.jump_host:
+        candidates = [node for node in candidates if node.kind != "relay"]
+    survey, refusals = RouteSurvey(aws, config, candidates), []
+    for node in candidates:
+        try:
+            return node, survey.choose(node, wishes.route, wishes.jump_host)
+        except UserError as refusal:
+            refusals.append(refusal)
+    if refusals:
+        raise refusals[0]
+    raise UserError(
+        f"{config.name} has no running instance to tunnel through. Set access.ssm.relay: true, and deploy"
+        f" {config.name}-vpc, {config.name}-cluster and {config.name}-ssm."
+    )
+
+
+def _require_answer(cluster: Any, proxy_url: str, node: Node) -> None:
+    """Any reply will do, a 401 too: it shows that the way is open and the certificate is the cluster's."""
+    api = Api(
+        cluster["endpoint"], cluster["certificateAuthority"]["data"], "", timeout=20, proxy_url=proxy_url
+    )
+    try:
+        api.call("GET", "/version")
+    except (OSError, http.client.HTTPException) as error:
+        raise UserError(
+            f"{node.name} is reached, but the API isn't from there ({error}). Run `eksmith doctor {node.instance_id}`."
+        ) from error
+
+
+def _kubeconfig(aws: Aws, cluster: Any, proxy_url: str) -> dict[str, object]:
+    name = cluster["name"]
+    server = {
+        "server": cluster["endpoint"],
+        "certificate-authority-data": cluster["certificateAuthority"]["data"],
+        "proxy-url": proxy_url,
+    }
+    sign_in = {
+        "apiVersion": "client.authentication.k8s.io/v1beta1",
+        "command": "aws",
+        "args": aws.identity.token_arguments(cluster=name, region=aws.region),
+    }
+    return {
+        "apiVersion": "v1",
+        "kind": "Config",
+        "current-context": name,
+        "clusters": [{"name": name, "cluster": server}],
+        "users": [{"name": name, "user": {"exec": sign_in}}],
+        "contexts": [{"name": name, "context": {"cluster": name, "user": name}}],
+    }

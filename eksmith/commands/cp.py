@@ -1,0 +1,40 @@
+"""`eksmith cp`."""
+
+from typing import Annotated
+
+import typer
+
+from eksmith.commands.options import Config, DryRun, IdentityFile, Jump, User, Via, progress
+from eksmith.commands.ssh import run_or_print
+
+
+def cp(
+    paths: Annotated[
+        list[str], typer.Argument(metavar="SOURCE... DESTINATION", help="A path on a node is NODE:PATH.")
+    ],
+    via: Via = None,
+    jump: Jump = None,
+    user: User = None,
+    identity: IdentityFile = None,
+    recursive: Annotated[
+        bool, typer.Option("--recursive", "-r", help="Folders are always copied whole.")
+    ] = True,
+    dry_run: DryRun = False,
+    config: Config = None,
+) -> None:
+    """Copy files and folders to or from a node, over any route."""
+    from eksmith.access.connection import Wishes, open_connection
+    from eksmith.access.copying import Copy
+    from eksmith.access.naming import find_node
+    from eksmith.access.tools import require_tool
+    from eksmith.aws import explained, open_platform
+
+    copy = Copy.parse(paths)
+    require_tool("scp")
+    platform, aws = open_platform(config)
+    wishes = Wishes(route=via, jump_host=jump, user=user, identity_file=identity, dry_run=dry_run)
+    with (
+        explained(),
+        open_connection(aws, platform, find_node(aws, platform, copy.node), wishes, progress) as way,
+    ):
+        raise typer.Exit(run_or_print(copy.scp(way), dry_run))

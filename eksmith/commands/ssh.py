@@ -1,0 +1,100 @@
+"""`eksmith ssh`."""
+
+import shlex
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from eksmith.access.route import Route
+from eksmith.commands.options import Config, DryRun, IdentityFile, Jump, User, Via, progress
+from eksmith.errors import UserError
+
+if TYPE_CHECKING:
+    from constructs_lib.config import PlatformConfig
+    from eksmith.access.inventory import Node
+    from eksmith.aws import Aws
+
+_AFTER_DASHES = "eksmith.after_dashes"
+
+
+class SshCommand(TyperCommand):
+    """Keeps what follows `--` apart, so that a command's first word is never taken for NODE."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta[_AFTER_DASHES] = args[end + 1 :]
+        return super().parse_args(ctx, args[:end])
+
+
+def ssh(
+    context: typer.Context,
+    node: Annotated[
+        str | None,
+        typer.Argument(
+            help="A name or its start, an instance id, an address, a provider id, or pod/NAMESPACE/NAME."
+        ),
+    ] = None,
+    command: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- COMMAND]", help="Omitted: a shell.")
+    ] = None,
+    via: Via = None,
+    jump: Jump = None,
+    user: User = None,
+    identity: IdentityFile = None,
+    tty: Annotated[bool, typer.Option("--tty", "-t", help="Give COMMAND a terminal.")] = False,
+    session: Annotated[
+        bool, typer.Option("--session", help="A Session Manager shell, which needs no sshd and no key.")
+    ] = False,
+    dry_run: DryRun = False,
+    config: Config = None,
+) -> None:
+    """Open a shell on a node, or run a command there and exit with its status."""
+    from eksmith.access.connection import Wishes, open_connection
+    from eksmith.access.session import session_command, suits_session
+    from eksmith.access.tools import require_tool
+    from eksmith.aws import explained, open_platform
+
+    remote_command = [*(command or []), *context.meta[_AFTER_DASHES]]
+    needs_ssh = bool(remote_command or jump or user or identity or via not in (None, Route.SSM))
+    if session and needs_ssh:
+        raise UserError(
+            "--session is an interactive shell over ssm: it takes no command, user, key or jump host."
+        )
+    platform, aws = open_platform(config)
+    with explained():
+        chosen = _chosen_node(aws, platform, node)
+        if session or (not needs_ssh and suits_session(aws, platform, chosen)):
+            line = session_command(aws, platform, chosen)
+            progress(f"Opening a Session Manager shell on {chosen.name} ({chosen.instance_id}), via ssm.")
+            raise typer.Exit(run_or_print(line, dry_run))
+        require_tool("ssh")
+        wishes = Wishes(route=via, jump_host=jump, user=user, identity_file=identity, dry_run=dry_run)
+        with open_connection(aws, platform, chosen, wishes, progress) as connection:
+            raise typer.Exit(
+                run_or_print(connection.ssh(remote_command, flags=["-t"] if tty else []), dry_run)
+            )
+
+
+def run_or_print(command: list[str], dry_run: bool) -> int:
+    from eksmith.access.running import run_attached
+
+    if dry_run:
+        typer.echo(shlex.join(command))
+        return 0
+    return run_attached(command)
+
+
+def _chosen_node(aws: "Aws", platform: "PlatformConfig", wanted: str | None) -> "Node":
+    from eksmith.access.inventory import list_nodes
+    from eksmith.access.naming import find_node
+    from eksmith.access.picker import pick
+
+    if wanted is not None:
+        return find_node(aws, platform, wanted)
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        raise UserError("Name a node, since there is no terminal to pick one on. `eksmith nodes` lists them.")
+    if not (nodes := list_nodes(aws, platform)):
+        raise UserError(f"{platform.name} has no instances. `eksmith doctor` looks for the cause.")
+    return pick(nodes, lambda question: typer.prompt(question, err=True), progress)

@@ -1,0 +1,49 @@
+"""`eksmith tunnel`."""
+
+import shlex
+import signal
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from eksmith.commands.options import Config, IdentityFile, Jump, User, Via, progress
+
+
+def tunnel(
+    command: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[-- COMMAND]", help="Run through the tunnel. Omitted: stay open until Ctrl-C."
+        ),
+    ] = None,
+    node: Annotated[
+        str | None, typer.Option(help="Go through this node. Omitted: the relay host, or any.")
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The local port. Omitted: any free one.")] = 0,
+    via: Via = None,
+    jump: Jump = None,
+    user: User = None,
+    identity: IdentityFile = None,
+    config: Config = None,
+) -> None:
+    """Reach the private API endpoint with kubectl, Helm and cdktf, with TLS verified as usual."""
+    from eksmith.access.connection import Wishes
+    from eksmith.access.running import run_attached
+    from eksmith.access.tunnel import open_tunnel
+    from eksmith.aws import explained, open_platform
+
+    platform, aws = open_platform(config)
+    wishes = Wishes(route=via, jump_host=jump, user=user, identity_file=identity)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        # Exiting by an exception ends the forwarding process too.
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    with explained(), open_tunnel(aws, platform, node, wishes, port, progress) as variables:
+        if command:
+            raise typer.Exit(run_attached(command, variables))
+        progress("The tunnel is open until Ctrl-C. In the shell that runs kubectl or cdktf:")
+        for name, value in variables.items():
+            typer.echo(f"export {name}={shlex.quote(value)}")
+        with suppress(KeyboardInterrupt):
+            signal.pause()

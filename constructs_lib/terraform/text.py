@@ -13,7 +13,8 @@ from constructs_lib.user_data.inputs import to_base64
 _TOKEN_OR_TEXT = re.compile(f"({TOKEN.pattern})")
 _NOT_PRINTABLE_ASCII = re.compile(r"[^\n -~]")
 _NOT_PLAIN_IN_QUOTES = re.compile(r'[^ -~]|["\\${}]')
-_TEMPLATE_OPENING = re.compile(r"[$%]+\{|[$%]+\Z")
+# After a bare carriage return, Terraform evaluates no more of a template.
+_TEMPLATE_SYNTAX = re.compile(r"[$%]+\{|[$%]+\Z|[$%]*\r")
 _CODE_OF_EXPRESSIONS: dict[str, str] = {}
 
 
@@ -24,14 +25,14 @@ def literal(text: str) -> str:
     pieces = _TOKEN_OR_TEXT.split(text)
     if len(pieces) == 1 and "{" not in text:
         return text
-    pieces[::2] = [_TEMPLATE_OPENING.sub(_interpolate_signs, piece) for piece in pieces[::2]]
+    pieces[::2] = [_TEMPLATE_SYNTAX.sub(_interpolate_signs, piece) for piece in pieces[::2]]
     return "".join(pieces)
 
 
 def _interpolate_signs(match: re.Match[str]) -> str:
     # Not the usual `$${`: CDKTF takes that for an open expression, and drops the next token's braces.
     signs = match[0].removesuffix("{")
-    return f'${{"{signs}"}}{match[0][len(signs) :]}'
+    return f"${{{json.dumps(signs)}}}{match[0][len(signs) :]}"
 
 
 def optional_literal(text: str | None) -> str | None:

@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+import unicodedata
 from typing import Any
 
 import tomli_w
@@ -17,7 +18,14 @@ def render(login: Login, own: str, join: Join | None, encode: Encoder) -> str:
     if join:
         settings["kubernetes"] = _kubernetes_settings(join)
     document = _merge(_parse(own), {"settings": settings} if settings else {}, "")
-    return tomli_w.dumps(document)
+    return _safe_from_normalizing(tomli_w.dumps(document))
+
+
+def _safe_from_normalizing(toml: str) -> str:
+    """Terraform puts text in NFC, which would join an accent to the n of a `\\n` before it."""
+    if unicodedata.is_normalized("NFC", toml):
+        return toml
+    return "".join(c if c.isascii() else f"\\U{ord(c):08x}" for c in toml)
 
 
 def _parse(own: str) -> dict[str, Any]:

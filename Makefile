@@ -6,7 +6,7 @@ export EKSMITH_TOOLCHAIN ?= $(CURDIR)/.toolchain
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 WITH_TOOLS := . "$$EKSMITH_TOOLCHAIN/activate" &&
 
-.PHONY: help setup demo lint test test-all benchmark lock
+.PHONY: help setup demo lint test judges test-all benchmark lock
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -30,13 +30,16 @@ lint: setup ## Check style, types and the layers
 test: lint ## Lint, then test, with one full sandbox lifecycle
 	$(WITH_TOOLS) pytest -m "not long"
 
-test-all: test ## The same, then the longer scenarios
+judges: setup ## Install checkov, cloud-init and a newer AWS provider, for the longer tests
+	@$(BIN)/python scripts/judges.py
+
+test-all: test judges ## The same, then the longer scenarios
 	$(WITH_TOOLS) pytest -m long
 
 benchmark: setup ## Measure a synth against its targets
 	@$(WITH_TOOLS) python -m benchmarks
 
-lock: ## Write Pipfile.lock again, after a change to Pipfile or pyproject.toml
+lock: ## Write the Python locks again, after a change to Pipfile or pyproject.toml
 	$(PYTHON) scripts/lock.py $(PIPENV_VERSION)
 
 .venv/.installed: Pipfile.lock pyproject.toml

@@ -1,4 +1,4 @@
-"""Writes Pipfile.lock with the given version of pipenv, naming no package index."""
+"""Writes Pipfile.lock with the given version of pipenv, and checkov's lock, naming no package index."""
 
 import json
 import os
@@ -9,6 +9,8 @@ import venv
 from pathlib import Path
 
 LOCK = Path("Pipfile.lock")
+CHECKOV, CHECKOV_LOCK = "checkov==3.3.30", Path("tests/judges/checkov.lock")
+UV = "uv==0.13.15"
 
 
 def run_pipenv_lock(version: str) -> None:
@@ -19,6 +21,23 @@ def run_pipenv_lock(version: str) -> None:
         # Seeing an active environment, pipenv neither creates one nor touches the project's.
         environment = os.environ | {"VIRTUAL_ENV": scratch, "PIPENV_VERBOSITY": "-1"}
         subprocess.run([python, "-m", "pipenv", "lock"], check=True, env=environment)
+
+
+def lock_checkov() -> None:
+    """Apart from the rest, since checkov pins an old boto3."""
+    with tempfile.TemporaryDirectory() as scratch:
+        venv.create(scratch, with_pip=True)
+        python = Path(scratch, "bin", "python")
+        subprocess.run([python, "-m", "pip", "install", "--quiet", UV], check=True)
+        options = [
+            "--universal",
+            "--python-version=3.11",
+            "--generate-hashes",
+            "--no-header",
+            "--no-annotate",
+        ]
+        command = [str(python), "-m", "uv", "pip", "compile", "-", "--quiet", *options]
+        subprocess.run([*command, "--output-file", CHECKOV_LOCK], input=CHECKOV, text=True, check=True)
 
 
 def forget_indexes() -> None:
@@ -33,3 +52,4 @@ def forget_indexes() -> None:
 if __name__ == "__main__":
     run_pipenv_lock(sys.argv[1])
     forget_indexes()
+    lock_checkov()

@@ -31,6 +31,7 @@ def test_the_lock_holds_every_declared_dependency():
 
 def test_no_lock_names_a_registry():
     assert "://" not in json.dumps(LOCK)
+    assert "://" not in (PROJECT / "tests/judges/checkov.lock").read_text()
     assert not any(
         "resolved" in entry for entry in json.loads(npm.LOCK_FILE.read_text())["packages"].values()
     )

@@ -1,0 +1,50 @@
+import copy
+import json
+import re
+import subprocess
+
+import pytest
+
+from eksmith.toolchain import Toolchain
+from tests.support.examples import CONFIGURATIONS, PROGRAMS, every_stack, stacks_of
+from tests.support.judges import installed
+from tests.support.synth import REPOSITORY
+from tests.support.validation import diagnostics
+
+EXAMPLES = REPOSITORY / "examples"
+
+
+def test_eksmith_check_finds_no_error():
+    result = subprocess.run(["eksmith", "check", EXAMPLES], capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize(("example", "partition"), [("govcloud", "aws-us-gov"), ("china", "aws-cn")])
+def test_every_arn_is_in_the_regions_partition(example, partition):
+    text = json.dumps([stack.json for stack in stacks_of(EXAMPLES / f"{example}.yaml")])
+    assert set(re.findall(r"arn:(aws[a-z-]*):", text)) == {partition}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("example", [*CONFIGURATIONS, *PROGRAMS], ids=lambda path: path.name)
+def test_it_synthesizes_resources(example):
+    assert any(stack.resources for stack in stacks_of(example))
+
+
+@pytest.mark.long
+def test_terraform_validates_every_stack(tmp_path):
+    mirrors = [Toolchain.find().provider_mirror, installed("newer-provider") / "plugins"]
+    found = diagnostics(tmp_path, every_stack(), *(f"-plugin-dir={mirror}" for mirror in mirrors))
+    assert not found, json.dumps(found, indent=2)
+
+
+@pytest.mark.long
+def test_validating_stacks_together_still_finds_each_ones_mistake(tmp_path):
+    vpc, karpenter = (
+        copy.deepcopy(next(stack for stack in stacks_of(CONFIGURATIONS[0]) if stack.all(kind)))
+        for kind in ("aws_vpc", "aws_sqs_queue")
+    )
+    vpc.one("aws_vpc")["instance_tenancy"] = "rented"
+    karpenter.one("aws_sqs_queue")["name"] = "${aws_vpc.absent.id}"
+    files = {found["range"]["filename"] for found in diagnostics(tmp_path, [vpc, karpenter])}
+    assert files == {f"0-{vpc.folder.name}/cdk.tf.json", f"1-{karpenter.folder.name}/cdk.tf.json"}

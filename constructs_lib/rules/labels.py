@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from typing import Literal
 
 from constructs_lib.config.findings import KeyPath, Rule, quoted
-from constructs_lib.config.karpenter import NodePoolConfig
+from constructs_lib.config.karpenter import KarpenterConfig, NodePoolConfig
 from constructs_lib.config.node_tables import node_table
 from constructs_lib.config.nodes import NodeGroupConfig, Taint
 from constructs_lib.config.suggestions import nearest
+from constructs_lib.config.versions import numbers
 from constructs_lib.rules.engine import Problem, checks, rule
 
 KEY_FORM = "use an optional lower-case domain and /, then up to 63 letters, digits and inner - _ ."
@@ -20,6 +22,8 @@ _LONGEST_MANAGED_KEY = 63
 _MOST_MANAGED_TAINTS = 50
 _MOST_POOL_LABELS = 100
 _OWN_DOMAIN = "use a key with no domain, or with one of your own, such as example.com/role"
+_NEVER_IN_A_POOL = ("karpenter.sh/nodepool", "kubernetes.io/hostname")
+_POOL_REFUSED = "the API server would refuse the NodePool"
 
 RESERVED = Rule(
     code="label-reserved",
@@ -51,15 +55,37 @@ def is_under(key: str, *domains: str) -> bool:
 
 
 def karpenter_refusal(key: str, path: KeyPath) -> Iterator[Problem]:
-    """What the NodePool CRD says of a label's or a requirement's key. It compares bare suffixes."""
-    allowed = node_table("scheduling")["karpenter_labels"]
-    is_karpenters = key.partition("/")[0].endswith(("karpenter.sh", "karpenter.k8s.aws"))
-    if key == "kubernetes.io/hostname" or (is_karpenters and key not in allowed):
-        guess = nearest(key, allowed, cutoff=0.9)
-        fix = f"did you mean {guess}?" if guess else _OWN_DOMAIN
-        yield Problem(
-            path, f"Karpenter restricts {quoted(key)}", fix, "the API server would refuse the NodePool"
-        )
+    """What the NodePool CRD says of a label's or a requirement's key, whatever Karpenter's version."""
+    if key in _NEVER_IN_A_POOL:
+        yield Problem(path, f"Karpenter restricts {quoted(key)}", _OWN_DOMAIN, _POOL_REFUSED)
+
+
+def unlisted_keys(karpenter: KarpenterConfig, field: Literal["labels", "requirements"]) -> Iterator[Problem]:
+    """Keys under Karpenter's domains that the table lacks. The CRD compares bare suffixes."""
+    table = node_table("scheduling")
+    allowed = table["karpenter_labels"]
+    for name, pool in karpenter.pools.items():
+        keys: dict[KeyPath, str]
+        if field == "labels":
+            keys = {(key,): key for key in pool.labels}
+        else:
+            keys = {(index, "key"): each.key for index, each in enumerate(pool.requirements)}
+        for path, key in keys.items():
+            is_karpenters = key.partition("/")[0].endswith(("karpenter.sh", "karpenter.k8s.aws"))
+            if is_karpenters and key not in (*allowed, *_NEVER_IN_A_POOL):
+                guess = nearest(key, allowed, cutoff=0.9)
+                yield Problem(
+                    ("node_pools", name, field, *path),
+                    f"Karpenter restricts its domains, and up to {table['karpenter_labels_version']}"
+                    f" has no {quoted(key)}",
+                    f"did you mean {guess}?" if guess else _OWN_DOMAIN,
+                    _POOL_REFUSED,
+                )
+
+
+def knows_labels_of(karpenter: KarpenterConfig) -> bool:
+    """A later release, a patch included, may add labels."""
+    return numbers(karpenter.version) <= numbers(node_table("scheduling")["karpenter_labels_version"])
 
 
 def _taints(section: NodeGroupConfig | NodePoolConfig) -> Iterator[tuple[KeyPath, Taint]]:
@@ -102,6 +128,25 @@ def reserved_in_pool(pool: NodePoolConfig) -> Iterator[Problem]:
         yield from karpenter_refusal(key, ("labels", key))
 
 
+@checks(RESERVED)
+def unlisted_labels(karpenter: KarpenterConfig) -> Iterator[Problem]:
+    if knows_labels_of(karpenter):
+        yield from unlisted_keys(karpenter, "labels")
+
+
+@rule(
+    "label-unknown",
+    "warning",
+    "With a Karpenter newer than eksmith's table, keys under Karpenter's domains are still ones in the table.",
+    later="unless that release added the key, the API server would refuse the NodePool",
+)
+def unknown_keys(karpenter: KarpenterConfig) -> Iterator[Problem]:
+    if not knows_labels_of(karpenter):
+        for problem in (*unlisted_keys(karpenter, "labels"), *unlisted_keys(karpenter, "requirements")):
+            fix = f"suppress this if {karpenter.version} has it; otherwise, {problem.fix}"
+            yield Problem(problem.path, problem.message, fix)
+
+
 @checks(LIMIT)
 def managed_limits(group: NodeGroupConfig) -> Iterator[Problem]:
     if group.type != "managed":
@@ -127,7 +172,7 @@ def managed_limits(group: NodeGroupConfig) -> Iterator[Problem]:
 def pool_limits(pool: NodePoolConfig) -> Iterator[Problem]:
     if (count := len(pool.labels)) > _MOST_POOL_LABELS:
         message = f"a pool takes {_MOST_POOL_LABELS} labels, not {count}"
-        yield Problem(("labels",), message, "drop some", later="the API server would refuse the NodePool")
+        yield Problem(("labels",), message, "drop some", later=_POOL_REFUSED)
 
 
 @rule(

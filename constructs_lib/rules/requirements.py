@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from constructs_lib.config.findings import KeyPath, Rule, quoted
 from constructs_lib.config.instance_types import capacity_of, hardware_of, known_instance_types
-from constructs_lib.config.karpenter import NodePoolConfig, RequirementConfig
+from constructs_lib.config.karpenter import KarpenterConfig, NodePoolConfig, RequirementConfig
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.requirements import (
     ARCHITECTURE,
@@ -19,7 +19,15 @@ from constructs_lib.config.requirements import (
 from constructs_lib.config.scalars import is_token
 from constructs_lib.config.subnets import is_zone_id
 from constructs_lib.rules.engine import Problem, checks
-from constructs_lib.rules.labels import KEY_FORM, VALUE_FORM, is_label_key, is_label_value, karpenter_refusal
+from constructs_lib.rules.labels import (
+    KEY_FORM,
+    VALUE_FORM,
+    is_label_key,
+    is_label_value,
+    karpenter_refusal,
+    knows_labels_of,
+    unlisted_keys,
+)
 
 _INSTANCE = "karpenter.k8s.aws/instance-"
 _FAMILY = f"{_INSTANCE}family"
@@ -75,6 +83,12 @@ def _faults(requirement: RequirementConfig) -> Iterator[Problem]:
 @checks(INVALID)
 def invalid_requirement(requirement: RequirementConfig) -> Iterator[Problem]:
     yield from _faults(requirement)
+
+
+@checks(INVALID)
+def unlisted_requirements(karpenter: KarpenterConfig) -> Iterator[Problem]:
+    if knows_labels_of(karpenter):
+        yield from unlisted_keys(karpenter, "requirements")
 
 
 @checks(INVALID)

@@ -1,10 +1,17 @@
 import pytest
 
 from tests.support.node_settings import group, numbered, pool, taint
-from tests.support.rule_cases import Case
+from tests.support.rule_cases import Case, findings_of, merged
 
 LONG = {f"example.com/{'a' * 60}": "x"}
 CILIUM = [taint("node.cilium.io/agent-not-ready", "NoExecute")]
+NEW_KEY = "karpenter.k8s.aws/instance-novelty"
+NEW_LABEL = pool(labels={NEW_KEY: "a"})
+NEW_REQUIREMENT = pool(requirements=[{"key": NEW_KEY, "operator": "Exists"}])
+
+
+def on(version, settings):
+    return merged(settings, {"karpenter": {"version": version}})
 
 
 def own(**settings):
@@ -35,6 +42,12 @@ CASES = [
         pool(labels={"kubernetes.io/hostname": "x"}),
         pool(labels={"node-restriction.kubernetes.io/a": "b"}),
     ),
+    Case("label-reserved", on("1.14.1", NEW_LABEL), on("1.14.2", NEW_LABEL)),
+    Case(
+        "label-reserved", on("1.15.0", pool(labels={"karpenter.sh/nodepool": "x"})), on("1.15.0", NEW_LABEL)
+    ),
+    Case("label-unknown", on("1.15.0", NEW_LABEL), on("1.14.1", NEW_LABEL)),
+    Case("label-unknown", on("1.15.0", NEW_REQUIREMENT), on("1.15.0", pool(labels={"a": "b"}))),
     Case("label-limit", group(labels=LONG), own(labels=LONG)),
     Case("label-limit", group(labels={"a": ""}), own(labels={"a": ""})),
     Case(
@@ -66,3 +79,12 @@ CASES = [
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_rule(case, tmp_path):
     case.run(tmp_path)
+
+
+@pytest.mark.parametrize("settings", [NEW_LABEL, NEW_REQUIREMENT])
+@pytest.mark.parametrize(("version", "errors"), [("1.14.1", 1), ("1.15.0", 0)])
+def test_a_key_beyond_the_table_is_an_error_only_for_a_karpenter_within_it(
+    settings, version, errors, tmp_path
+):
+    findings = findings_of(on(version, settings), tmp_path)
+    assert sum(finding.severity == "error" for finding in findings) == errors

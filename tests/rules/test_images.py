@@ -54,6 +54,7 @@ CASES = [
         group(root_device="/dev/xvda"),
     ),
     Case("disk-size", group(disk_gib=19), group(disk_gib=8, ami_id=AMI)),
+    Case("disk-size", group(disk_gib=18), group(disk_gib=18, os="bottlerocket")),
     Case("disk-size", node_class(disk_gib=59001), node_class(disk_gib=59000)),
 ]
 

@@ -155,7 +155,8 @@ class KarpenterConfig(Feature):
     chart_repository: str = "oci://public.ecr.aws/karpenter"
     """An OCI mirror, or a folder that holds `karpenter/` and `karpenter-crd/`."""
     values: Values = {}
-    """Helm values for the controller, laid over eksmith's."""
+    """Helm values for the controller, laid over eksmith's. With your own `controller.image.repository` or `tag`,
+    the image is pulled by tag unless you give its `digest` too."""
     create_spot_service_linked_role: bool = False
     """Let the controller create the account-wide role that Spot needs, if the account lacks it."""
     node_classes: dict[KubernetesName, NodeClassConfig] = {"default": NodeClassConfig.model_construct()}

@@ -55,7 +55,8 @@ class MachineConfig(Model):
     """An EKS AMI release; changing it rolls the nodes. Omitted: v20260714 or Bottlerocket v1.64.0, but for
     a managed group the newest on the day that it is created or rolled."""
     ami_id: AmiId | None = None
-    """A custom AMI built from the EKS AMI of `os`. Changing it rolls the nodes."""
+    """A custom AMI built from the EKS AMI of `os`. Changing it rolls the nodes; adding or removing it
+    replaces a managed group."""
     root_device: Annotated[str, shaped(r"/dev/[a-z]+\d*", "a device such as /dev/sda1")] = "/dev/xvda"
     """The device that a custom AMI boots from, if it isn't that of the EKS AMIs. Rolls the nodes."""
     login_user: LoginUser = "ec2-user"
@@ -161,4 +162,5 @@ class NodesConfig(Model):
     ingress: dict[Name, IngressRuleConfig] = {}
     """More rules for the node security group."""
     disk_kms_key: KmsKeyArn | None = None
-    """A key for nodes' disks; name the account's default EBS key here if it is yours. Rolls the nodes."""
+    """A key for nodes' disks; name the account's default EBS key here if it is yours. Rolls the nodes.
+    It is granted to `AWSServiceRoleForAutoScaling`, which an account that never used Auto Scaling must create first."""

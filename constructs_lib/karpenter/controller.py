@@ -86,9 +86,22 @@ class Karpenter(Construct):
             chart=_NAME,
             repository=config.chart_repository,
             version=config.version,
-            values=[values, config.values, _with_region(config.values, cluster.region)],
+            values=[
+                values,
+                _without_digest(config.values),
+                config.values,
+                _with_region(config.values, cluster.region),
+            ],
             depends_on=[self.crds, *self.role.permissions],
         )
+
+
+def _without_digest(own: Values) -> Values:
+    """The chart's digest would overrule another tag, and a mirror filled by `docker push` may not have it."""
+    controller = own.get("controller")
+    image = controller.get("image") if isinstance(controller, dict) else None
+    is_moved = isinstance(image, dict) and ("repository" in image or "tag" in image)
+    return {"controller": {"image": {"digest": ""}}} if is_moved else {}
 
 
 def _with_region(own: Values, region: str) -> Values:

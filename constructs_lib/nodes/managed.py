@@ -75,8 +75,9 @@ class ManagedNodeGroup(Construct):
             node_group_name_prefix=fit(name, 36) + "-",
             node_role_arn=node_role_arn,
             subnet_ids=list(subnet_ids),
-            # With a custom AMI, EKS refuses both.
-            ami_type=None if config.ami_id else image.managed_type,
+            # Left out, the old type would stay, and a group on EKS's AMI can't be updated to a custom one.
+            ami_type="CUSTOM" if config.ami_id else image.managed_type,
+            # With a custom AMI, EKS refuses a version.
             version=None if config.ami_id else version,
             release_version=release,
             instance_types=config.instance_types,

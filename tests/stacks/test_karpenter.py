@@ -50,6 +50,18 @@ def test_the_users_values_are_laid_over_ours_without_losing_the_region(tmp_path)
     }
 
 
+@pytest.mark.parametrize(
+    ("image", "digest"),
+    [({}, None), ({"repository": "a.example/b"}, ""), ({"tag": "1"}, ""), ({"tag": "1", "digest": "d"}, "d")],
+)
+def test_the_charts_digest_is_kept_for_the_charts_image_alone(image, digest, tmp_path):
+    stack = synth(reference(karpenter={"values": {"controller": {"image": image}}}))["karpenter"]
+    (text,) = evaluate_in(
+        stack, tmp_path, stack.all("helm_release")["karpenter_controller_chart"]["values"], QUEUE
+    )
+    assert YAML(typ="safe").load(text)["controller"]["image"].get("digest") == digest
+
+
 def test_the_charts_version_follows_its_template():
     digest = hashlib.sha256((CHART / "templates/manifest.yaml").read_bytes()).hexdigest()[:8]
     assert YAML(typ="safe").load(CHART / "Chart.yaml")["version"].endswith(f"-sha{digest}")

@@ -86,9 +86,9 @@ def test_a_node_that_eks_does_not_bootstrap_gets_the_cluster_and_the_key_pair(tm
     nodes = synth(reference(node_groups=groups, access={"ssh": {"keys": [], "key_pair": "it's mine"}}))[
         "nodes"
     ]
-    assert not {"ami_type", "version", "release_version"} & set(
-        nodes.all("aws_eks_node_group")["group_custom"]
-    )
+    custom = nodes.all("aws_eks_node_group")["group_custom"]
+    assert custom["ami_type"] == "CUSTOM"
+    assert not {"version", "release_version"} & set(custom)
     templates = nodes.all("aws_launch_template")
     assert templates["group_system_template"]["key_name"] == "it's mine"
     assert "user_data" not in templates["group_system_template"]

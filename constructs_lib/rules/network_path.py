@@ -52,7 +52,8 @@ def _public_images(platform: PlatformConfig) -> Iterator[KeyPath]:
 
 @rule(
     "image-unreachable",
-    "error",
+    # A proxy, or a containerd mirror set in user data, can make the public name work.
+    "warning",
     "With `nat: none`, the images of Karpenter and Cluster Autoscaler come from a private registry.",
     later="the pods would stay in ImagePullBackOff until Helm gave up, ten minutes later",
 )

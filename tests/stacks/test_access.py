@@ -48,3 +48,14 @@ def test_an_existing_endpoint_is_let_in_and_the_relay_takes_no_connections():
     relay = stacks["ssm"].one("aws_instance")
     assert relay["vpc_security_group_ids"] == [rule["referenced_security_group_id"]]
     assert relay["associate_public_ip_address"] is False
+
+
+def test_transcripts_give_operators_the_recording_document_and_no_other_shell():
+    ssm = synth(reference(access={"ssm": {"transcripts": True, "relay": True}}))["ssm"]
+    document = ssm.one("aws_ssm_document")
+    log_group = json.loads(document["content"])["inputs"]["cloudWatchLogGroupName"]
+    assert log_group == "${aws_cloudwatch_log_group.ssm_transcripts.name}"
+    assert len(ssm.all("aws_iam_role_policy")) == 4  # three kinds of node, and the relay
+    policy = ssm.one("aws_iam_policy")["policy"]
+    assert f"document/{document['name']}" in policy
+    assert "SSM-SessionManagerRunShell" not in policy

@@ -1,4 +1,9 @@
-"""Which EKS AMI a node gets. Sources: the EKS API's AMI types, and the AMIs' public SSM parameters."""
+"""Which EKS AMI a node gets.
+
+Sources: aws/karpenter-provider-aws, pkg/providers/amifamily; terraform-aws-eks, modules/eks-managed-node-group;
+bottlerocket-os/bottlerocket, tools/pubsys/policies/ssm. Unconfirmed: that a dated Amazon Linux release has
+`release_version`, as `recommended` does.
+"""
 
 from dataclasses import dataclass
 from typing import Self

@@ -15,9 +15,9 @@ from constructs_lib.rules.engine import Problem, checks, rule
 NODE_POLICIES = ("AmazonEKSWorkerNodePolicy", "AmazonEKS_CNI_Policy", "AmazonEC2ContainerRegistryPullOnly")
 SSM_POLICY = "AmazonSSMManagedInstanceCore"
 INLINE_POLICY_LIMIT = 10_240
-# Source: the IAM user guide, "IAM and AWS STS quotas".
-_POLICY_QUOTA, _POLICY_LIMIT = 10, 25
-_TRUST_QUOTA, _TRUST_LIMIT = 2048, 8192
+# Unconfirmed, and an account can have both raised, so they only warn.
+_POLICY_QUOTA = 10
+_TRUST_QUOTA = 2048
 
 _OPERATOR = re.compile(
     r"(ForAllValues:|ForAnyValue:)?(Null|(String(Not)?(Equals(IgnoreCase)?|Like)|Arn(Not)?(Equals|Like)|Bool"
@@ -35,8 +35,7 @@ QUOTA = Rule(
 LIMIT = Rule(
     code="iam-limit",
     severity="error",
-    summary=f"A role keeps to IAM's ceilings: {_POLICY_LIMIT} managed policies, an inline policy of"
-    f" {INLINE_POLICY_LIMIT:,} characters, and a trust policy of {_TRUST_LIMIT:,}.",
+    summary=f"A role's inline policy has at most {INLINE_POLICY_LIMIT:,} characters.",
     later="IAM would answer LimitExceeded",
 )
 CONFLICT = Rule(
@@ -64,36 +63,24 @@ def _node_count(nodes: NodesConfig, platform: PlatformConfig) -> int:
     return _count([*NODE_POLICIES, *nodes.policies, *[SSM_POLICY] * platform.access.ssm.enabled])
 
 
-def _too_many(count: int, least: int, most: float = float("inf")) -> Iterator[Problem]:
-    if least < count <= most:
+def _too_many(count: int) -> Iterator[Problem]:
+    if count > _POLICY_QUOTA:
         message = f"the role would have {count} managed policies in all"
-        yield Problem(("policies",), message, f"merge them into {least} or fewer")
-
-
-def _long_trust(role: MastersRoleConfig, least: int, most: float = float("inf")) -> Iterator[Problem]:
-    if least < (size := len(document([trust({"AWS": sorted(set(role.trusted_principals))})]))) <= most:
-        fix = "trust the account's root, and allow sts:AssumeRole in the principals' own policies"
-        yield Problem(("trusted_principals",), f"the trust policy would have {size:,} characters", fix)
+        yield Problem(("policies",), message, f"merge them into {_POLICY_QUOTA} or fewer")
 
 
 @checks(QUOTA)
 def node_quota(nodes: NodesConfig, platform: PlatformConfig) -> Iterator[Problem]:
-    return _too_many(_node_count(nodes, platform), _POLICY_QUOTA, _POLICY_LIMIT)
-
-
-@checks(LIMIT)
-def node_limit(nodes: NodesConfig, platform: PlatformConfig) -> Iterator[Problem]:
-    return _too_many(_node_count(nodes, platform), _POLICY_LIMIT)
+    return _too_many(_node_count(nodes, platform))
 
 
 @checks(QUOTA)
 def pod_quota(role: PodRoleConfig) -> Iterator[Problem]:
-    return _too_many(_count(role.policies), _POLICY_QUOTA, _POLICY_LIMIT)
+    return _too_many(_count(role.policies))
 
 
 @checks(LIMIT)
 def pod_limit(role: PodRoleConfig) -> Iterator[Problem]:
-    yield from _too_many(_count(role.policies), _POLICY_LIMIT)
     size = len(document([configured(statement) for statement in role.statements]).replace(" ", ""))
     if size > INLINE_POLICY_LIMIT:
         message = f"the inline policy would have {size:,} characters, of at most {INLINE_POLICY_LIMIT:,}"
@@ -102,12 +89,9 @@ def pod_limit(role: PodRoleConfig) -> Iterator[Problem]:
 
 @checks(QUOTA)
 def trust_quota(role: MastersRoleConfig) -> Iterator[Problem]:
-    return _long_trust(role, _TRUST_QUOTA, _TRUST_LIMIT)
-
-
-@checks(LIMIT)
-def trust_limit(role: MastersRoleConfig) -> Iterator[Problem]:
-    return _long_trust(role, _TRUST_LIMIT)
+    if (size := len(document([trust({"AWS": sorted(set(role.trusted_principals))})]))) > _TRUST_QUOTA:
+        fix = "trust the account's root, and allow sts:AssumeRole in the principals' own policies"
+        yield Problem(("trusted_principals",), f"the trust policy would have {size:,} characters", fix)
 
 
 def _conflicts(policies: Sequence[str], built_in: Sequence[str] = ()) -> Iterator[Problem]:

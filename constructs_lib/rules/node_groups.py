@@ -9,7 +9,7 @@ from constructs_lib.config.workloads import ClusterAutoscalerConfig
 from constructs_lib.rules.engine import Problem, checks, rule
 
 _KUBELET_SKEW = 3
-# Source: the AWS General Reference, "Amazon EKS endpoints and quotas".
+# Unconfirmed, and an account can have them raised, so they only warn.
 _MANAGED_GROUPS = 30
 _NODES_IN_A_MANAGED_GROUP = 450
 _FARGATE_PROFILES = 10

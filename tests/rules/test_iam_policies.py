@@ -36,9 +36,8 @@ CASES = [
     Case("iam-quota", nodes(*policies(7)), nodes(*policies(6), "AmazonEKS_CNI_Policy")),
     Case("iam-quota", pod(policies=policies(11)), pod(policies=policies(10))),
     Case("iam-quota", trusting(21), trusting(19)),
-    Case("iam-limit", nodes(*policies(22)), nodes(*policies(22)) | access(ssm=False)),
-    Case("iam-limit", pod(policies=policies(26)), pod(policies=policies(25))),
-    Case("iam-limit", trusting(90), trusting(80)),
+    Case("iam-quota", nodes(*policies(7)), nodes(*policies(7)) | access(ssm=False)),
+    Case("iam-quota", pod(policies=policies(26)), pod()),
     Case(
         "iam-limit",
         statement(resources=f"arn:aws:s3:::{'b' * 10_200}"),

@@ -6,14 +6,13 @@ to create every release again, and a destroy drops them from the state while the
 
 from collections.abc import Sequence
 
-from cdktf import ITerraformDependable, TerraformStack
+from cdktf import ITerraformDependable
 from cdktf_cdktf_provider_kubernetes.secret_v1 import SecretV1, SecretV1Metadata
 from constructs import Construct
 
 from constructs_lib.cluster.api_steps import wait_for_api
 from constructs_lib.cluster.ref import ClusterRef
 from constructs_lib.config.identity import Identity
-from constructs_lib.config.names import digest
 from constructs_lib.terraform.helm import SYSTEM_NAMESPACE
 
 
@@ -25,10 +24,9 @@ def guard_releases(
     Releases depend on it. Unlike a data source, it isn't read before the first deploy, and is still read by
     the plan that removes the last release. Terraform prints its id beside the error.
     """
-    name = f"eksmith-release-guard-{digest(TerraformStack.of(scope).node.id)}"
     return SecretV1(
         scope,
         "kubernetes_api_must_be_reachable",
-        metadata=SecretV1Metadata(name=name, namespace=SYSTEM_NAMESPACE),
+        metadata=SecretV1Metadata(generate_name="eksmith-release-guard-", namespace=SYSTEM_NAMESPACE),
         depends_on=[wait_for_api(scope, cluster, identity, after)],
     )

@@ -1,6 +1,7 @@
 """`eksmith sandbox`: a local AWS and Kubernetes to deploy to."""
 
 import json
+import shlex
 import signal
 from dataclasses import asdict
 from enum import StrEnum
@@ -80,8 +81,28 @@ def run(
 
 
 @app.command()
+def node(
+    config: ConfigOption = None,
+    group: Annotated[str | None, typer.Option(help="Launch it in this node group.")] = None,
+    pool: Annotated[str | None, typer.Option(help="Launch it in this Karpenter pool.")] = None,
+    join: Annotated[bool, typer.Option(help="Register it with Kubernetes, if its role is mapped.")] = True,
+    output_format: Annotated[Format, typer.Option("--format")] = Format.TEXT,
+) -> None:
+    """Start a stand-in node, with a real sshd, from what is deployed. It ends with the sandbox."""
+    started = _sandbox().start_node(config=config, group=group, pool=pool, join=join)
+    if output_format is Format.JSON:
+        typer.echo(json.dumps(asdict(started), indent=2))
+        return
+    typer.echo(f"Started {started.name} ({started.instance_id}), a {started.kind} node of {started.group}.")
+    typer.echo(f"{started.kubelet_log}.")
+    chosen = ["--config", str(config)] if config else []
+    command = ["eksmith", "sandbox", "run", *chosen, "--", "eksmith", "ssh", started.instance_id]
+    typer.echo(f"Try: {shlex.join(command)}")
+
+
+@app.command()
 def demo(config: ConfigOption = None) -> None:
-    """Deploy every stack to the sandbox with the real cdktf, and show what then exists."""
+    """Deploy every stack to the sandbox with the real cdktf, show what then exists, and log in to a node."""
     from eksmith.sandbox.demo import demo
 
     demo(_sandbox(), config)

@@ -108,6 +108,10 @@ class SandboxFolder:
         return self.live / "clusters"
 
     @property
+    def nodes(self) -> Path:
+        return self.live / "nodes"
+
+    @property
     def identities(self) -> Path:
         return self.live / "identities"
 

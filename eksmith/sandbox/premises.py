@@ -22,6 +22,8 @@ class Premises:
     region: str = "us-east-1"
     caller: str = "arn:aws:iam::123456789012:user/sandbox"
     principals: Sequence[str] = ()
+    administrators: Sequence[str] = (caller,)
+    """Those who may do anything in the account."""
     profiles: Sequence[str] = ()
     bucket_regions: dict[str, str] = field(default_factory=dict)
     chart_versions: dict[str, str] = field(default_factory=dict)
@@ -40,10 +42,12 @@ class Premises:
         roles = [each.assume_role or "" for each in identities]
         principals = [arn for each in configs for arn in _principals(each)] + roles
         caller = _caller(configs[0], roles[0] if PRINCIPAL_ARN.fullmatch(roles[0]) else None)
+        administrators = [arn for each in configs for arn in (*each.admins, each.auth.creator)] + roles
         return cls(
             region=configs[0].region,
             caller=caller or cls.caller,
             principals=list(filter(PRINCIPAL_ARN.fullmatch, principals)),
+            administrators=list(filter(None, administrators)) or cls.administrators,
             profiles=[each.profile for each in identities if each.profile],
             bucket_regions={c.state.bucket: c.state.region or c.region for c in configs if c.state},
             chart_versions=_chart_versions(configs[0]),
@@ -62,7 +66,7 @@ def require_principal(arn: str) -> str:
 def _principals(config: "PlatformConfig") -> list[str]:
     auth = config.auth
     mapped = [role.arn for role in auth.roles] + [user.arn for user in auth.users]
-    return [*config.admins, *mapped, *filter(None, [auth.creator])]
+    return [*config.admins, *mapped, *config.access.operator_roles, *filter(None, [auth.creator])]
 
 
 def _caller(config: "PlatformConfig", assume_role: str | None) -> str | None:

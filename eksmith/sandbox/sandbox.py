@@ -14,6 +14,10 @@ from typing import Any, Self
 from eksmith.errors import UserError
 from eksmith.sandbox import isolation, locks, process_group, stand_in_charts, supervisor, terraform_guard
 from eksmith.sandbox.folder import SandboxFolder, write_atomically
+from eksmith.sandbox.node.jail import require_jail
+from eksmith.sandbox.node.programs import launchers
+from eksmith.sandbox.node.records import AwsCall, RelayedConnection, StandInNode
+from eksmith.sandbox.node.wishes import node_request
 from eksmith.sandbox.premises import Premises, require_principal
 from eksmith.toolchain import Toolchain
 
@@ -87,8 +91,7 @@ class Sandbox:
 
         They act as `principal`, a role or user that is created if need be; by default, as the first admin.
         """
-        if self.status() is None:
-            raise UserError("The sandbox is down. Start it with `eksmith sandbox up`.")
+        self._require_up()
         base = os.environ if base is None else base
         if config is None and base.get("EKSMITH_CONFIG"):
             config = Path(base["EKSMITH_CONFIG"])
@@ -100,6 +103,7 @@ class Sandbox:
         self.folder.state.mkdir(exist_ok=True)
 
         toolchain = Toolchain.find()
+        launchers.install(self.folder, toolchain)
         addresses = json.loads(self.folder.record.read_text())
         environment = isolation.isolated(base, self.folder, toolchain)
         return {
@@ -121,6 +125,39 @@ class Sandbox:
             ):
                 return process.wait()
 
+    def start_node(
+        self,
+        *,
+        config: Path | None = None,
+        cluster: str | None = None,
+        group: str | None = None,
+        pool: str | None = None,
+        join: bool = True,
+    ) -> StandInNode:
+        """Launch and boot a node of a deployed group or pool; by default, of the configuration's first.
+
+        `cluster` picks one of several configurations. The node ends with the sandbox.
+        """
+        request = node_request(config, cluster, group, pool)
+        self._require_up()
+        require_jail()
+        answer = self._ask("node", request | {"join": join})
+        if "error" in answer:
+            raise UserError(answer["error"])
+        return StandInNode(**answer)
+
+    def aws_calls(self) -> list[AwsCall]:
+        """Oldest first."""
+        return [AwsCall(**each) for each in self._ask("calls", {})]
+
+    def connections(self) -> list[RelayedConnection]:
+        """Those made to or through an instance, oldest first."""
+        return [RelayedConnection(**each) for each in self._ask("connections", {})]
+
+    def _require_up(self) -> None:
+        if self.status() is None:
+            raise UserError("The sandbox is down. Start it with `eksmith sandbox up`.")
+
     def _sign_in(self, premises: Premises, caller: str) -> dict[str, str]:
         """Write AWS files in which the default profile, and every configured one, is the caller."""
         keys = self._ask(
@@ -129,6 +166,7 @@ class Sandbox:
                 "region": premises.region,
                 "caller": caller,
                 "principals": premises.principals,
+                "administrators": premises.administrators,
                 "bucket_regions": premises.bucket_regions,
                 "owner": premises.caller,
             },

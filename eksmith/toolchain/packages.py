@@ -1,5 +1,7 @@
 """What the toolchain holds. To add a tool, add a line; its programs are linked into `bin`."""
 
+import sys
+
 CHANNEL = "conda-forge"
 
 TOOLS = {
@@ -11,7 +13,10 @@ TOOLS = {
     "awscli": "2.36.47",
     "aws-session-manager-plugin": "1.2.398.0",
     "openssh": "10.5p1",
+    "rsync": "3.4.4",
 }
+if sys.platform == "linux":
+    TOOLS["bubblewrap"] = "0.11.1"  # It isolates the sandbox's stand-in nodes.
 
 # Each must be the version that its Python binding pins.
 PROVIDERS = {

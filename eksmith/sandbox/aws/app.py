@@ -14,10 +14,11 @@ from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_ba
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response
 
-from eksmith.sandbox.aws import autoscaling, ec2, eks, iam, sqs, ssm
+from eksmith.sandbox.aws import autoscaling, ec2, eks, iam, instance_connect, sessions, sqs, ssm
 from eksmith.sandbox.aws.call import STATE_LOCK, AwsError, Call, Handlers
 from eksmith.sandbox.aws.control_planes import ControlPlanes
 from eksmith.sandbox.aws.model_check import ERROR_CODES, check_request
+from eksmith.sandbox.aws.permissions.callers import Caller, authorize
 from eksmith.sandbox.aws.retries import RecentAnswers
 from eksmith.sandbox.aws.wire import Exchange, Signer, read_signer
 
@@ -26,10 +27,11 @@ logger = logging.getLogger(__name__)
 _HANDLERS: dict[str, Handlers] = {
     "autoscaling": autoscaling.HANDLERS,
     "ec2": ec2.HANDLERS,
+    "ec2-instance-connect": instance_connect.HANDLERS,
     "eks": eks.HANDLERS,
     "iam": iam.HANDLERS,
     "sqs": sqs.HANDLERS,
-    "ssm": ssm.HANDLERS,
+    "ssm": {**ssm.HANDLERS, **sessions.HANDLERS},
 }
 
 
@@ -62,6 +64,12 @@ class _Application:
         signer = read_signer(request)
         if signer and signer.service in ERROR_CODES:
             return self._answer(request, signer)
+        if signer and (caller := Caller.of(signer.access_key_id, signer.region)).policies:
+            # These requests aren't parsed, so only a grant of the whole service lets them through.
+            try:
+                caller.require(f"{signer.service}:*", "*")
+            except AwsError as error:
+                return Response(error.message, 403)
         return self._ask_moto(request)
 
     def _answer(self, request: Request, signer: Signer) -> Response:
@@ -87,11 +95,6 @@ class _Application:
     def _run(self, request: Request, signer: Signer, exchange: Exchange) -> Response:
         params = exchange.params()
         check_request(signer.service, exchange.operation.input_shape, params)
-        handler = _HANDLERS.get(signer.service, {}).get(exchange.operation.name)
-        if handler is None:
-            if signer.service == "eks":  # moto's EKS knows nothing of our clusters.
-                raise NotImplementedError
-            return self._ask_moto(request)
 
         def forward(extra_fields: Mapping[str, str] = {}) -> Response:
             response = self._ask_moto(request, extra_fields)
@@ -100,9 +103,14 @@ class _Application:
             return response
 
         account = get_account_id_from(signer.access_key_id)
-        result = handler(
-            Call(params, account, signer.region, signer.access_key_id, self._control_planes, forward)
-        )
+        call = Call(params, account, signer.region, signer.access_key_id, self._control_planes, forward)
+        authorize(call, f"{signer.service}:{exchange.operation.name}")
+        handler = _HANDLERS.get(signer.service, {}).get(exchange.operation.name)
+        if handler is None:
+            if signer.service == "eks":  # moto's EKS knows nothing of our clusters.
+                raise NotImplementedError
+            return self._ask_moto(request)
+        result = handler(call)
         return result if isinstance(result, Response) else exchange.respond(result)
 
     def _ask_moto(self, request: Request, extra_fields: Mapping[str, str] = {}) -> Response:

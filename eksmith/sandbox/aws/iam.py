@@ -1,7 +1,8 @@
-"""IAM: OIDC client ids, partial role updates and the size limits on policies."""
+"""IAM: OIDC client ids, partial role updates, the Spot role's name and the size limits on policies."""
 
 from typing import Any
 
+from moto.iam.models import SERVICE_NAME_CONVERSION
 from werkzeug.wrappers import Response
 
 from eksmith.sandbox.aws.call import AwsError, Call, Document, Handlers
@@ -16,6 +17,12 @@ def update_role(call: Call) -> Document:
     role.description = call.params.get("Description", role.description)
     role.max_session_duration = call.params.get("MaxSessionDuration", role.max_session_duration)
     return {}
+
+
+def create_service_linked_role(call: Call) -> Response:
+    """moto would name Spot's role after its host, as AWSServiceRoleForspot."""
+    SERVICE_NAME_CONVERSION["spot"] = "EC2Spot"
+    return call.forward()
 
 
 def write_managed_policy(call: Call) -> Response:
@@ -56,6 +63,7 @@ def _provider(call: Call) -> Any:
 
 HANDLERS: Handlers = {
     "UpdateRole": update_role,
+    "CreateServiceLinkedRole": create_service_linked_role,
     "CreatePolicy": write_managed_policy,
     "CreatePolicyVersion": write_managed_policy,
     "PutRolePolicy": put_role_policy,

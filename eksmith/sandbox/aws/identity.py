@@ -18,6 +18,12 @@ def principal_arn(access_key_id: str) -> str | None:
     return str(getattr(holder, "role_arn", holder.arn)) if holder else None
 
 
+def user_id(access_key_id: str) -> str:
+    """The `aws:userid` of a key's holder: a user's id, or a role's id and the session's name."""
+    holder = _holder(access_key_id)
+    return str(getattr(holder, "user_id", None) or getattr(holder, "id", ""))
+
+
 def _holder(access_key_id: str) -> Any:
     # Reads copies and takes no lock: the API server may ask while a request is waiting for it.
     for sts in _backends(sts_backends):

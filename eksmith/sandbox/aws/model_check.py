@@ -12,6 +12,7 @@ from eksmith.sandbox.aws.call import AwsError, Document
 ERROR_CODES = {
     "autoscaling": "ValidationError",
     "ec2": "InvalidParameterValue",
+    "ec2-instance-connect": "InvalidArgsException",
     "eks": "InvalidParameterException",
     "events": "ValidationException",
     "iam": "ValidationError",

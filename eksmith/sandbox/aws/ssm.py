@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from moto.core.utils import utcnow
 from moto.ec2.models.amis import Ami
@@ -39,7 +40,7 @@ def _publish_around(call: Call, path: str) -> None:
 def _publish(call: Call, family: Family, releases: Iterable[str]) -> None:
     store = ssm_backends[call.account][call.region]._parameters
     for release in releases:
-        image_id = _register_image(call, family, release)
+        image_id = register_image(call.ec2, family, release)
         version = family.release_version(release)
         if family.system == "bottlerocket":
             folders, alias = [release, version], "latest"
@@ -59,11 +60,11 @@ def _public_parameter(name: str, value: str) -> Parameter:
     return Parameter("", name, value, "String", None, None, None, utcnow(), 1, "text")  # type: ignore[abstract]
 
 
-def _register_image(call: Call, family: Family, release: str) -> str:
-    image_id = family.image_id(release, call.region)
-    if image_id not in call.ec2.amis:
-        call.ec2.amis[image_id] = Ami(
-            call.ec2,
+def register_image(ec2: Any, family: Family, release: str) -> str:
+    image_id = family.image_id(release, ec2.region_name)
+    if image_id not in ec2.amis:
+        ec2.amis[image_id] = Ami(
+            ec2,
             image_id,
             name=family.image_name(release),
             owner_id=_AMAZON_EKS_ACCOUNT,
@@ -73,7 +74,7 @@ def _register_image(call: Call, family: Family, release: str) -> str:
             architecture=family.architecture,
             root_device_type="ebs",
             root_device_name="/dev/xvda",
-            region_name=f"{call.region}a",
+            region_name=f"{ec2.region_name}a",
         )
     return image_id
 

@@ -24,15 +24,25 @@ def serve(folder: SandboxFolder, group_lock: int) -> None:
     from eksmith.sandbox.daemon.servers import LoopbackServer, RefusingProxy
     from eksmith.sandbox.isolation import network_variables
     from eksmith.sandbox.kubernetes.control_planes import LocalControlPlanes
+    from eksmith.sandbox.node.fleet import Fleet
+    from eksmith.sandbox.node.switchboard import Switchboard
 
     aws, control, proxy = LoopbackServer(), LoopbackServer(), RefusingProxy(folder.logs / "refused.log")
     os.environ.update(network_variables(aws.url, proxy.url))
     control_planes = LocalControlPlanes(folder, control.url, group_lock)
+    fleet = Fleet(folder, control_planes)
+    switchboard = Switchboard(fleet)
     try:
         proxy.start()
+        switchboard.start()
         aws.start(create_app(control_planes))
-        control.start(control_app(control_planes, aws.url))
-        addresses = {"aws": aws.url, "control": control.url, "proxy": proxy.url}
+        control.start(control_app(control_planes, aws.url, fleet, switchboard))
+        addresses = {
+            "aws": aws.url,
+            "control": control.url,
+            "proxy": proxy.url,
+            "switchboard": switchboard.port,
+        }
         write_atomically(folder.record, json.dumps(addresses))
         wait_until_unwanted(folder)
     finally:

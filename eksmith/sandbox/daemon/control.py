@@ -2,19 +2,26 @@
 
 import logging
 import os
+from dataclasses import asdict
 from typing import Any
 
 from flask import Flask, request
 
+from eksmith.errors import UserError
 from eksmith.sandbox.aws import cluster_access
+from eksmith.sandbox.aws.permissions.callers import CALLS
 from eksmith.sandbox.daemon import emulator
 from eksmith.sandbox.kubernetes import authentication, authorization, tokens
 from eksmith.sandbox.kubernetes.control_planes import LocalControlPlanes
+from eksmith.sandbox.node.fleet import Fleet
+from eksmith.sandbox.node.switchboard import Switchboard
 
 _log = logging.getLogger("authenticator")
 
 
-def control_app(control_planes: LocalControlPlanes, aws_endpoint: str) -> Flask:
+def control_app(
+    control_planes: LocalControlPlanes, aws_endpoint: str, fleet: Fleet, switchboard: Switchboard
+) -> Flask:
     app = Flask(__name__)
 
     @app.post("/status")
@@ -24,6 +31,21 @@ def control_app(control_planes: LocalControlPlanes, aws_endpoint: str) -> Flask:
     @app.post("/seed")
     def seed() -> dict[str, str]:
         return emulator.seed(**request.get_json(force=True))
+
+    @app.post("/node")
+    def node() -> dict[str, Any]:
+        try:
+            return asdict(fleet.start(**request.get_json(force=True)))
+        except UserError as error:
+            return {"error": str(error)}
+
+    @app.post("/calls")
+    def calls() -> list[Any]:
+        return list(CALLS)
+
+    @app.post("/connections")
+    def connections() -> list[Any]:
+        return [asdict(each) for each in list(switchboard.connections)]
 
     @app.post("/authenticate/<path:cluster_arn>")
     def authenticate(cluster_arn: str) -> dict[str, Any]:

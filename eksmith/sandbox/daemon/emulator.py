@@ -14,6 +14,7 @@ from moto.utilities.utils import get_partition
 
 from eksmith.sandbox.aws import caller_arn
 from eksmith.sandbox.aws.call import STATE_LOCK
+from eksmith.sandbox.aws.permissions.callers import ADMINISTRATORS
 from eksmith.sandbox.kubernetes.tokens import Key
 from eksmith.sandbox.premises import PRINCIPAL_ARN
 
@@ -22,10 +23,16 @@ _SESSION_SECONDS = 12 * 3600
 
 
 def seed(
-    region: str, caller: str, principals: Sequence[str], bucket_regions: Mapping[str, str], owner: str
+    region: str,
+    caller: str,
+    principals: Sequence[str],
+    bucket_regions: Mapping[str, str],
+    owner: str,
+    administrators: Sequence[str] = (),
 ) -> dict[str, str]:
     """Create what is absent, and return the caller's keys as a credentials file names them."""
     with STATE_LOCK:
+        ADMINISTRATORS.update(administrators)
         for arn in [*principals, caller]:
             _ensure_principal(arn, region)
         for bucket, bucket_region in bucket_regions.items():

@@ -8,6 +8,7 @@ from eksmith.sandbox.aws import ControlPlane
 from eksmith.sandbox.folder import SandboxFolder
 from eksmith.sandbox.kubernetes.api_server import ApiServer
 from eksmith.sandbox.kubernetes.aws_auth import AwsAuth
+from eksmith.sandbox.kubernetes.client import KubernetesClient
 
 
 class LocalControlPlanes:
@@ -49,8 +50,11 @@ class LocalControlPlanes:
     def endpoints(self) -> dict[str, str]:
         return dict(self._ready)
 
+    def client(self, cluster_arn: str) -> KubernetesClient:
+        return self._servers[cluster_arn].client
+
     def aws_auth(self, cluster_arn: str) -> AwsAuth:
-        return AwsAuth(self._servers[cluster_arn].client)
+        return AwsAuth(self.client(cluster_arn))
 
     def map_role(self, cluster_arn: str, role_arn: str, username: str, groups: Sequence[str]) -> None:
         self.aws_auth(cluster_arn).map_role(role_arn, username, groups)

@@ -3,6 +3,7 @@
 from eksmith.sandbox.aws.call import Handlers
 from eksmith.sandbox.aws.ec2 import (
     connect_endpoints,
+    default_disk_key,
     dependencies,
     endpoint_services,
     gateway_endpoints,
@@ -13,6 +14,7 @@ from eksmith.sandbox.aws.ec2 import (
 
 HANDLERS: Handlers = {
     **connect_endpoints.HANDLERS,
+    **default_disk_key.HANDLERS,
     **dependencies.HANDLERS,
     **endpoint_services.HANDLERS,
     **gateway_endpoints.HANDLERS,

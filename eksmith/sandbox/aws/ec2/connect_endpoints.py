@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from moto.core.utils import utcnow
+from moto.ec2.models import ec2_backends
 from moto.ec2.utils import EC2_PREFIX_TO_RESOURCE, EC2_RESOURCE_TO_PREFIX
 
 from eksmith.sandbox.aws.call import AwsError, Call, Document, Handlers
@@ -28,6 +29,14 @@ def register_resource_types() -> None:
 
 def endpoints_in_region(call: Call) -> dict[str, Document]:
     return _ENDPOINTS[call.account, call.region]
+
+
+def find_anywhere(endpoint_id: str) -> tuple[Any, Document]:
+    """An endpoint, after the EC2 of its account and region."""
+    for (account, region), endpoints in _ENDPOINTS.items():
+        if endpoint_id in endpoints:
+            return ec2_backends[account][region], endpoints[endpoint_id]
+    raise AwsError("InvalidInstanceConnectEndpointId.NotFound", f"There is no endpoint {endpoint_id}.")
 
 
 def create_endpoint(call: Call) -> Document:

@@ -1,12 +1,25 @@
 """Instances: where moto's differ from EC2's in ways that Terraform notices."""
 
+import base64
 from typing import Any
 
 from moto.core.serialize import return_if_not_empty
+from moto.core.utils import utcnow
 from moto.ec2.responses._base_response import EC2BaseResponse
 from werkzeug.wrappers import Response
 
-from eksmith.sandbox.aws.call import Call, Handlers
+from eksmith.sandbox.aws.call import Call, Document, Handlers
+
+CONSOLES: dict[str, str] = {}
+"""What each instance that has booted printed, by its id."""
+
+
+def all_instances(ec2: Any) -> list[Any]:
+    return list(ec2.all_instances())
+
+
+def tags_of(instance: Any) -> dict[str, str]:
+    return dict(instance.ec2_backend.tags.get(instance.id, {}))
 
 
 def omit_empty_associations() -> None:
@@ -30,6 +43,13 @@ def modify_interface(call: Call) -> Response:
     return response
 
 
+def get_console_output(call: Call) -> Document:
+    """moto gives every instance the same made-up boot."""
+    instance_id = call.ec2.get_instance(call.params["InstanceId"]).id
+    output = base64.b64encode(CONSOLES.get(instance_id, "").encode()).decode()
+    return {"InstanceId": instance_id, "Timestamp": utcnow()} | ({"Output": output} if output else {})
+
+
 def _share_groups(interface: Any) -> None:
     """An instance's security groups are those of its first interface."""
     if interface.instance and interface.device_index == 0:
@@ -51,4 +71,8 @@ def _root_volume_fields(call: Call) -> dict[str, str]:
     return {f"BlockDeviceMapping.{len(mappings) + 1}.{field}": value for field, value in root.items()}
 
 
-HANDLERS: Handlers = {"RunInstances": run_instances, "ModifyNetworkInterfaceAttribute": modify_interface}
+HANDLERS: Handlers = {
+    "GetConsoleOutput": get_console_output,
+    "RunInstances": run_instances,
+    "ModifyNetworkInterfaceAttribute": modify_interface,
+}

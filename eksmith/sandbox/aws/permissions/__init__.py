@@ -1,0 +1,1 @@
+"""IAM's identity policies, enforced."""

@@ -1,0 +1,48 @@
+"""The resource that IAM authorizes a read against, and its tags, for reads that a policy can confine."""
+
+from collections.abc import Mapping
+
+from eksmith.sandbox.aws.call import Call
+
+_EKS_CLUSTER_READS = ("DescribeCluster", "ListAccessEntries", "ListAddons", "ListNodegroups")
+_ANY_ID = "00000000-0000-0000-0000-000000000000"
+
+
+def read_target(call: Call, action: str) -> tuple[str, Mapping[str, str]] | None:
+    """None for any other call."""
+    service, _, operation = action.partition(":")
+    params = call.params
+    if action in ("ec2:DescribeInstanceAttribute", "ec2:GetConsoleOutput"):
+        id = params["InstanceId"]
+        return call.arn("ec2", f"instance/{id}"), dict(call.ec2.tags.get(id, {}))
+    if action == "ec2:DescribeVpcAttribute":
+        return call.arn("ec2", f"vpc/{params['VpcId']}"), {}
+    if action in ("kms:DescribeKey", "kms:GetKeyPolicy", "kms:ListGrants"):
+        key = params["KeyId"]
+        return key if key.startswith("arn:") else call.arn("kms", f"key/{key}"), {}
+    if action in ("iam:GetRole", "iam:ListAttachedRolePolicies"):
+        name = params["RoleName"]
+        arns = (role.arn for role in call.iam.roles.values() if role.name == name)
+        return next(arns, f"arn:{call.partition}:iam::{call.account}:role/{name}"), {}
+    if action == "iam:GetInstanceProfile":
+        return (
+            f"arn:{call.partition}:iam::{call.account}:instance-profile/{params['InstanceProfileName']}",
+            {},
+        )
+    if service == "eks" and (resource := _eks_resource(operation, params)):
+        return call.arn("eks", resource), {}
+    return None
+
+
+def _eks_resource(operation: str, params: Mapping[str, str]) -> str | None:
+    cluster = params.get("clusterName") or params.get("name")
+    if operation in _EKS_CLUSTER_READS:
+        return f"cluster/{cluster}"
+    if operation == "DescribeNodegroup":
+        return f"nodegroup/{cluster}/{params['nodegroupName']}/{_ANY_ID}"
+    if operation == "DescribeAddon":
+        return f"addon/{cluster}/{params['addonName']}/{_ANY_ID}"
+    if operation in ("DescribeAccessEntry", "ListAssociatedAccessPolicies"):
+        account, _, principal = params["principalArn"].partition("::")[2].partition(":")
+        return f"access-entry/{cluster}/{principal.partition('/')[0]}/{account}/{principal.rpartition('/')[2]}/{_ANY_ID}"
+    return None

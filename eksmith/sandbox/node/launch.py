@@ -1,0 +1,197 @@
+"""Launching an instance as EKS, Auto Scaling or Karpenter would, from what was deployed."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from moto.autoscaling.models import autoscaling_backends
+from moto.ec2.models import ec2_backends
+from moto.ec2.utils import convert_tag_spec, parse_user_data
+from moto.iam.models import iam_backends
+
+from constructs_lib.config.names import CLUSTER_TAG, GROUP_TAG
+from eksmith.errors import UserError
+from eksmith.sandbox.aws.call import Document
+from eksmith.sandbox.aws.eks.store import Cluster
+from eksmith.sandbox.aws.node_images import find_family
+from eksmith.sandbox.aws.ssm import register_image
+from eksmith.sandbox.node.user_data import with_join_data
+
+_AMI_TYPES = {"al2023": "AL2023_x86_64_STANDARD", "al2": "AL2_x86_64", "bottlerocket": "BOTTLEROCKET_x86_64"}
+_EFFECTS = {"NO_SCHEDULE": "NoSchedule", "NO_EXECUTE": "NoExecute", "PREFER_NO_SCHEDULE": "PreferNoSchedule"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launch:
+    kind: str
+    image_id: str
+    user_data: str
+    profile: str
+    subnet_ids: Sequence[str]
+    group_ids: Sequence[str]
+    tags: Mapping[str, str]
+    instance_type: str = "m5.large"
+    template: Document = field(default_factory=dict)
+    """The launch template's id and version, if there is one."""
+    metadata_options: Document = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+    taints: Sequence[Document] = ()
+
+
+def ec2_of(cluster: Cluster) -> Any:
+    region, account = cluster.arn.split(":")[3:5]
+    return ec2_backends[account][region]
+
+
+def run(cluster: Cluster, launch: Launch) -> Any:
+    """The new instance, in whichever subnet has the fewest."""
+    ec2 = ec2_of(cluster)
+    taken = [instance.subnet_id for instance in ec2.all_instances()]
+    reservation = ec2.run_instances(
+        launch.image_id,
+        1,
+        parse_user_data(base64.b64encode(launch.user_data.encode()).decode()),
+        [],
+        instance_type=launch.instance_type,
+        is_instance_type_default=False,
+        region_name=ec2.region_name,
+        subnet_id=min(launch.subnet_ids, key=taken.count),
+        security_group_ids=list(launch.group_ids),
+        launch_template=launch.template,
+        metadata_options=launch.metadata_options,
+        associate_public_ip=None,
+        tags={"instance": dict(launch.tags)},
+    )
+    instance = reservation.instances[0]
+    ec2.associate_iam_instance_profile(instance_id=instance.id, iam_instance_profile_name=launch.profile)
+    return instance
+
+
+def from_group(cluster: Cluster, name: str) -> Launch:
+    """The newest deployed group that the configuration calls `name`."""
+    ec2 = ec2_of(cluster)
+    for group in reversed(cluster.node_groups.values()):
+        used = group.get("launchTemplate")
+        version = ec2.get_launch_template(used["id"]).get_version(used["version"]) if used else None
+        if version and name in (group["nodegroupName"], _instance_tags(version).get(GROUP_TAG)):
+            return _managed(cluster, group, version)
+    for group in reversed(autoscaling_backends[ec2.account_id][ec2.region_name].autoscaling_groups.values()):
+        if group.launch_template:
+            version = group.launch_template.get_version(group.launch_template_version or "$Default")
+            tags = _instance_tags(version)
+            if (tags.get(CLUSTER_TAG), tags.get(GROUP_TAG)) == (cluster.name, name):
+                return _self_managed(cluster, group, version)
+    raise UserError(f"The sandbox's {cluster.name} has no node group {name!r}. Deploy the nodes stack first.")
+
+
+def from_pool(cluster: Cluster, pool: Document, node_class: Document) -> Launch:
+    ec2, spec, template = ec2_of(cluster), node_class["spec"], pool["spec"]["template"]
+    image = spec["amiSelectorTerms"][0]
+    system, _, release = image.get("alias", spec.get("amiFamily", "")).lower().partition("@")
+    user_data = spec.get("userData", "")
+    pool_label = {"karpenter.sh/nodepool": pool["metadata"]["name"]}
+    class_tag = {"karpenter.k8s.aws/ec2nodeclass": node_class["metadata"]["name"]}
+    return Launch(
+        kind="karpenter",
+        image_id=image.get("id") or _image(cluster, _AMI_TYPES[system], cluster.version, release.lstrip("v")),
+        user_data=with_join_data(user_data, system, cluster.description)
+        if system in _AMI_TYPES
+        else user_data,
+        profile=spec.get("instanceProfile") or _profile_for(cluster, spec["role"]),
+        subnet_ids=_selected(spec["subnetSelectorTerms"], ec2.describe_subnets(), "subnet"),
+        group_ids=_selected(spec["securityGroupSelectorTerms"], ec2.describe_security_groups(), "group"),
+        tags=spec.get("tags", {}) | _owned(cluster) | pool_label | class_tag,
+        metadata_options={key[0].upper() + key[1:]: v for key, v in spec.get("metadataOptions", {}).items()},
+        labels=template.get("metadata", {}).get("labels", {}) | pool_label,
+        taints=template["spec"].get("taints", []),
+    )
+
+
+def _managed(cluster: Cluster, group: Document, version: Any) -> Launch:
+    name, image_id, user_data = group["nodegroupName"], version.data.get("ImageId"), _user_data(version)
+    if not image_id:
+        system = group["amiType"].partition("_")[0].lower()
+        release = group["releaseVersion"].split("-")[0 if system == "bottlerocket" else -1]
+        image_id = _image(cluster, group["amiType"], group["version"], release)
+        user_data = with_join_data(user_data, system, cluster.description)
+    return Launch(
+        kind="managed",
+        image_id=image_id,
+        user_data=user_data,
+        profile=_profile_for(cluster, group["nodeRole"].rpartition("/")[2]),
+        subnet_ids=group["subnets"],
+        group_ids=_group_ids(version) or [cluster.vpc_config["clusterSecurityGroupId"]],
+        tags=_owned(cluster) | {"eks:cluster-name": cluster.name, "eks:nodegroup-name": name},
+        instance_type=version.data.get("InstanceType") or group["instanceTypes"][0],
+        template=_specification(version),
+        metadata_options=version.data.get("MetadataOptions", {}),
+        labels=group["labels"] | {"eks.amazonaws.com/nodegroup": name},
+        taints=[taint | {"effect": _EFFECTS[taint["effect"]]} for taint in group["taints"]],
+    )
+
+
+def _self_managed(cluster: Cluster, group: Any, version: Any) -> Launch:
+    profile = version.data.get("IamInstanceProfile", {})
+    tags = {tag["Key"]: tag["Value"] for tag in group.tags if tag.get("PropagateAtLaunch")}
+    return Launch(
+        kind="self-managed",
+        image_id=version.data["ImageId"],
+        user_data=_user_data(version),
+        profile=profile.get("Name") or profile.get("Arn", "").rpartition("/")[2],
+        subnet_ids=group.vpc_zone_identifier.split(","),
+        group_ids=_group_ids(version),
+        tags=tags | {"aws:autoscaling:groupName": group.name},
+        template=_specification(version),
+        metadata_options=version.data.get("MetadataOptions", {}),
+    )
+
+
+def _owned(cluster: Cluster) -> dict[str, str]:
+    return {f"kubernetes.io/cluster/{cluster.name}": "owned"}
+
+
+def _specification(version: Any) -> Document:
+    return {"LaunchTemplateId": version.template.id, "Version": str(version.number)}
+
+
+def _instance_tags(version: Any) -> dict[str, str]:
+    return convert_tag_spec(version.data.get("TagSpecifications", [])).get("instance", {})
+
+
+def _user_data(version: Any) -> str:
+    return base64.b64decode(str(version.data.get("UserData") or "")).decode()
+
+
+def _group_ids(version: Any) -> list[str]:
+    interfaces = version.data.get("NetworkInterfaces", [])
+    return [*version.data.get("SecurityGroupIds", []), *(g for i in interfaces for g in i.get("Groups", []))]
+
+
+def _image(cluster: Cluster, ami_type: str, version: str, release: str) -> str:
+    family = find_family(ami_type, version)
+    if family is None:
+        raise UserError(f"There is no {ami_type} image for Kubernetes {version}.")
+    return register_image(ec2_of(cluster), family, family.latest_release if release == "latest" else release)
+
+
+def _profile_for(cluster: Cluster, role_name: str) -> str:
+    """EKS and Karpenter make a profile of their own for a role."""
+    ec2, name = ec2_of(cluster), f"eks-{role_name}"
+    iam = iam_backends[ec2.account_id][ec2.partition]
+    if name not in iam.instance_profiles:
+        iam.create_instance_profile(name, "/", [role_name], [])
+    return name
+
+
+def _selected(terms: Sequence[Document], candidates: Sequence[Any], what: str) -> list[str]:
+    def matches(term: Document, candidate: Any) -> bool:
+        tags = {tag["key"]: tag["value"] for tag in candidate.get_tags()}
+        wanted = term.get("tags", {}).items()
+        by_tags = bool(wanted) and all(key in tags and value in ("*", tags[key]) for key, value in wanted)
+        return by_tags or term.get("id") == candidate.id
+
+    found = [each.id for each in candidates if any(matches(term, each) for term in terms)]
+    if not found:
+        raise UserError(f"The EC2NodeClass selects no {what} that exists.")
+    return found

@@ -107,8 +107,8 @@ def _find_cluster(name: str, region: str) -> Cluster:
 
 def _plan(instance: Any, user: str) -> BootPlan:
     ec2 = instance.ec2_backend
-    image, key_pair = ec2.amis.get(instance.image_id), ec2.keypairs.get(instance.key_name)
+    image, key_pair = ec2.amis.get(instance.image_id), ec2.key_pairs.get(instance.key_name)
     user_data = base64.b64decode(str(instance.user_data or "")).decode(errors="replace")
     return plan_boot(
-        user_data, image.name if image else "", user, [key_pair.material_public] if key_pair else []
+        user_data, image.name if image else "", user, [key_pair.material_public.decode()] if key_pair else []
     )

@@ -76,12 +76,12 @@ def from_group(cluster: Cluster, name: str) -> Launch:
         version = ec2.get_launch_template(used["id"]).get_version(used["version"]) if used else None
         if version and name in (group["nodegroupName"], _instance_tags(version).get(GROUP_TAG)):
             return _managed(cluster, group, version)
-    for group in reversed(autoscaling_backends[ec2.account_id][ec2.region_name].autoscaling_groups.values()):
-        if group.launch_template:
-            version = group.launch_template.get_version(group.launch_template_version or "$Default")
+    for scaled in reversed(autoscaling_backends[ec2.account_id][ec2.region_name].autoscaling_groups.values()):
+        if scaled.ec2_launch_template:
+            version = scaled.ec2_launch_template.get_version(scaled.launch_template_version)
             tags = _instance_tags(version)
             if (tags.get(CLUSTER_TAG), tags.get(GROUP_TAG)) == (cluster.name, name):
-                return _self_managed(cluster, group, version)
+                return _self_managed(cluster, scaled, version)
     raise UserError(f"The sandbox's {cluster.name} has no node group {name!r}. Deploy the nodes stack first.")
 
 

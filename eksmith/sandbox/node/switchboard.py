@@ -48,7 +48,11 @@ class Switchboard:
         in_background(accept)
 
     def _answer(self, client: socket.socket) -> None:
-        routes = {"ssm": self._session, "eice": self._tunnel, "direct": self._direct}
+        routes: dict[str, Callable[..., _Serve]] = {
+            "ssm": self._session,
+            "eice": self._tunnel,
+            "direct": self._direct,
+        }
         with client, suppress(OSError):
             client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             try:

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from contextlib import suppress
+from typing import Any
 
 import botocore.session
 from botocore.exceptions import BotoCoreError, ClientError
@@ -31,7 +32,7 @@ def main(root: str, *arguments: str) -> None:
 def _open(root: str, given: argparse.Namespace) -> None:
     """It first makes the two calls that the real command makes."""
     session = botocore.session.Session(profile=given.profile)
-    ec2 = session.create_client("ec2", region_name=given.region, endpoint_url=addresses(root)["aws"])
+    ec2: Any = session.create_client("ec2", region_name=given.region, endpoint_url=addresses(root)["aws"])
     instance = ec2.describe_instances(InstanceIds=[given.instance_id])["Reservations"][0]["Instances"][0]
     ready = [{"Name": "state", "Values": ["create-complete"]}]
     if given.endpoint_id:

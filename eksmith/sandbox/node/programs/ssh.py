@@ -24,7 +24,8 @@ def split_options(arguments: list[str]) -> tuple[list[tuple[str, ...]], list[str
     Like ssh, it also takes options that follow the host.
     """
     options: list[tuple[str, ...]] = []
-    words, host = list(arguments), []
+    host: list[str] = []
+    words = list(arguments)
     while words:
         word = words.pop(0)
         if word == "--":

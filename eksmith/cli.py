@@ -8,6 +8,7 @@ from eksmith.commands import sandbox
 from eksmith.commands.as_role import as_role
 from eksmith.commands.check import check
 from eksmith.commands.cp import cp
+from eksmith.commands.doctor import doctor
 from eksmith.commands.nodes import nodes
 from eksmith.commands.setup import setup
 from eksmith.commands.ssh import SshCommand, ssh
@@ -29,6 +30,7 @@ app.command(cls=SshCommand)(ssh)
 app.command()(cp)
 app.command()(ssh_config)
 app.command()(tunnel)
+app.command()(doctor)
 app.command()(setup)
 # Run by ssh, and not by people.
 app.command(hidden=True)(ssh_prepare)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from constructs_lib.policies.doctor import doctor_statements
 from constructs_lib.policies.document import Statement, allow
 
 _AWS_DOCUMENTS = ("AWS-StartSSHSession", "AWS-StartPortForwardingSessionToRemoteHost")
@@ -55,6 +56,7 @@ def session_manager_statements(
             {"StringLike": {"ssm:resourceTag/aws:ssmmessages:session-id": "${aws:userid}*"}},
         ),
         *_push_key_statements(fleet, push_keys_for),
+        *doctor_statements(fleet),
     ]
 
 
@@ -69,6 +71,7 @@ def endpoint_statements(fleet: Fleet, *, endpoint_arn: str, push_keys_for: Seque
             {"NumericEquals": {"ec2-instance-connect:remotePort": "22"}},
         ),
         *_push_key_statements(fleet, push_keys_for),
+        *doctor_statements(fleet),
     ]
 
 

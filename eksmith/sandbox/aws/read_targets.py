@@ -44,5 +44,6 @@ def _eks_resource(operation: str, params: Mapping[str, str]) -> str | None:
         return f"addon/{cluster}/{params['addonName']}/{_ANY_ID}"
     if operation in ("DescribeAccessEntry", "ListAssociatedAccessPolicies"):
         account, _, principal = params["principalArn"].partition("::")[2].partition(":")
-        return f"access-entry/{cluster}/{principal.partition('/')[0]}/{account}/{principal.rpartition('/')[2]}/{_ANY_ID}"
+        kind, *_, name = principal.split("/")
+        return f"access-entry/{cluster}/{kind}/{account}/{name}/{_ANY_ID}"
     return None

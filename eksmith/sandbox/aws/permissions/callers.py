@@ -11,6 +11,7 @@ from moto.iam.models import iam_backends
 from eksmith.sandbox.aws.call import AwsError, Call, Document
 from eksmith.sandbox.aws.identity import caller_arn, principal_arn, user_id
 from eksmith.sandbox.aws.permissions.policies import Context, allows
+from eksmith.sandbox.aws.read_targets import read_target
 
 ADMINISTRATORS: set[str] = set()
 """The roles and users that may do anything, whatever is attached to them."""
@@ -66,7 +67,8 @@ def authorize(call: Call, action: str) -> None:
         return
     caller = Caller.of(call.access_key_id, call.region)
     if caller.policies and action != "sts:GetCallerIdentity":
-        caller.require(action, _resource(call, action))
+        resource, tags = read_target(call, action) or (_resource(call, action), {})
+        caller.require(action, resource, context=tag_context(tags, "aws:ResourceTag"))
     else:
         caller.record(action, allowed=True)
 
@@ -96,6 +98,4 @@ def tag_context(tags: Mapping[str, str], *prefixes: str) -> dict[str, str]:
 
 def _resource(call: Call, action: str) -> str:
     """Where the resource isn't worked out, only a statement on `*` allows the call."""
-    if action == "eks:DescribeCluster":
-        return call.arn("eks", f"cluster/{call.params['name']}")
     return str(call.params["RoleArn"]) if action == "sts:AssumeRole" else "*"

@@ -1,0 +1,76 @@
+"""The reads that `eksmith doctor` makes, confined to this cluster wherever IAM allows."""
+
+from typing import TYPE_CHECKING
+
+from constructs_lib.config.names import NODE_KINDS, node_role_name, role_name
+from constructs_lib.policies.document import Statement, allow
+
+if TYPE_CHECKING:
+    from constructs_lib.policies.operator import Fleet
+
+_UNCONFINABLE = (
+    "autoscaling:DescribeAutoScalingGroups",
+    "ec2:DescribeImages",
+    "ec2:DescribeInstanceConnectEndpoints",
+    "ec2:DescribeInstances",
+    "ec2:DescribeLaunchTemplateVersions",
+    "ec2:DescribeNatGateways",
+    "ec2:DescribeNetworkAcls",
+    "ec2:DescribeRouteTables",
+    "ec2:DescribeSecurityGroups",
+    "ec2:DescribeSubnets",
+    "ec2:DescribeVpcEndpoints",
+    "ec2:GetEbsDefaultKmsKeyId",
+    "ssm:DescribeInstanceInformation",
+)
+_CLUSTER_READS = (
+    "eks:DescribeAccessEntry",
+    "eks:DescribeAddon",
+    "eks:DescribeCluster",
+    "eks:DescribeNodegroup",
+    "eks:ListAccessEntries",
+    "eks:ListAddons",
+    "eks:ListAssociatedAccessPolicies",
+    "eks:ListNodegroups",
+)
+
+
+def doctor_statements(fleet: "Fleet") -> list[Statement]:
+    name, iam = fleet.cluster_name, f"arn:{fleet.partition}:iam::{fleet.account_id}"
+    roles = [
+        *(node_role_name(name, kind) for kind in NODE_KINDS if kind != "fargate"),
+        role_name(name, "relay"),
+    ]
+    parts = [f"cluster/{name}", *(f"{kind}/{name}/*" for kind in ("access-entry", "addon", "nodegroup"))]
+    # IAM authorizes a role that doesn't exist by its name alone, without the path.
+    spot_role = [
+        f"{iam}:role/{path}AWSServiceRoleForEC2Spot" for path in ("", "aws-service-role/spot.amazonaws.com/")
+    ]
+    return [
+        allow("DoctorRegion", _UNCONFINABLE, ["*"], {"StringEquals": {"aws:RequestedRegion": fleet.region}}),
+        allow("DoctorCluster", _CLUSTER_READS, [fleet.arn("eks", part) for part in parts]),
+        allow(
+            "DoctorNodes",
+            ["ec2:DescribeInstanceAttribute", "ec2:GetConsoleOutput"],
+            [fleet.arn("ec2", "instance/*")],
+            {"StringEquals": fleet.tagged("aws:ResourceTag")},
+        ),
+        allow("DoctorVpc", ["ec2:DescribeVpcAttribute"], [fleet.arn("ec2", "vpc/*")]),
+        allow(
+            "DoctorRoles",
+            ["iam:GetRole", "iam:ListAttachedRolePolicies"],
+            [*(f"{iam}:role/{role}" for role in roles), *spot_role],
+        ),
+        # EKS names a managed group's profile itself.
+        allow(
+            "DoctorProfiles",
+            ["iam:GetInstanceProfile"],
+            [f"{iam}:instance-profile/{profile}" for profile in ["eks-*", *roles[1:]]],
+        ),
+        # The account's default EBS key isn't known until it is asked for.
+        allow(
+            "DoctorDiskKey",
+            ["kms:DescribeKey", "kms:GetKeyPolicy", "kms:ListGrants"],
+            [fleet.arn("kms", "key/*")],
+        ),
+    ]

@@ -1,0 +1,41 @@
+"""The checks, one topic a file. Causes come before the symptoms that they can explain."""
+
+from eksmith.doctor.checks import (
+    account,
+    bootstrap,
+    cluster,
+    instance_connect,
+    karpenter,
+    network,
+    network_acls,
+    node_groups,
+    nodes,
+    role_mapping,
+    roles,
+    security_groups,
+    vpc_endpoints,
+    workstation,
+)
+
+FIRST_CHECKS = [*workstation.CHECKS, cluster.STATUS]
+"""These need no cluster."""
+
+CLUSTER_CHECKS = [
+    check
+    for topic in (
+        cluster,
+        roles,
+        role_mapping,
+        network,
+        vpc_endpoints,
+        security_groups,
+        network_acls,
+        bootstrap,
+        account,
+        instance_connect,
+        nodes,
+        node_groups,
+        karpenter,
+    )
+    for check in topic.CHECKS
+]

@@ -1,0 +1,57 @@
+"""The Instance Connect Endpoint, and its path to port 22."""
+
+from collections.abc import Iterator
+
+from eksmith.doctor.check import CannotTellError, Check, Fault, redeploy
+from eksmith.doctor.checks.network_acls import between, judge_crossings
+from eksmith.doctor.checks.security_groups import lets_through
+from eksmith.doctor.cohorts import Cohort
+from eksmith.doctor.facts import Facts
+
+_SSH = 22
+
+
+def _vpcs(facts: Facts) -> list[str]:
+    applies = facts.config.access.eice.enabled and facts.concerns("managed", "self-managed", "karpenter")
+    return [facts.vpc.id] if applies else []
+
+
+def _judge_endpoint(facts: Facts, vpc_id: str) -> Iterator[Fault]:
+    endpoint, fix = facts.vpc.connect_endpoint, f"Run {redeploy(facts, 'eice')}."
+    if facts.config.access.eice.existing:
+        fix = "Restore the endpoint, or remove access.eice.existing so that a deploy makes one."
+    if endpoint is None:
+        yield Fault("The Instance Connect Endpoint is missing.", [f"{vpc_id} has none"], fix)
+        return
+    state = f"{endpoint['InstanceConnectEndpointId']} is {endpoint['State']}"
+    if endpoint["State"] == "create-in-progress":
+        raise CannotTellError(state, "Run doctor again in a few minutes.")
+    if endpoint["State"].startswith(("create-failed", "delete")):
+        evidence = list(filter(None, [state, endpoint.get("StateMessage")]))
+        yield Fault("The Instance Connect Endpoint doesn't work.", evidence, fix)
+
+
+def _reachable(facts: Facts) -> Iterator[Cohort]:
+    if _vpcs(facts) and facts.vpc.connect_endpoint:
+        yield from (cohort for cohort in facts.placed_cohorts() if cohort.kind != "relay")
+
+
+def _judge_rule(facts: Facts, cohort: Cohort) -> Iterator[Fault]:
+    endpoint, nodes = facts.vpc.connect_endpoint, cohort.security_group_ids
+    own, subnet = endpoint.get("SecurityGroupIds", []), endpoint["SubnetId"]
+    summary = "Security groups keep the Instance Connect Endpoint from port 22."
+    fix = f"Run {redeploy(facts, 'eice')}, and see that the instances have the node security group."
+    if not lets_through(facts, nodes, "IpPermissions", _SSH, own, [subnet]):
+        yield Fault(summary, [f"no rule of {', '.join(nodes)} admits {', '.join(own)}"], fix, cohort.scope)
+    if not lets_through(facts, own, "IpPermissionsEgress", _SSH, nodes, [cohort.subnet_id]):
+        yield Fault(
+            summary, [f"no rule of {', '.join(own)} lets it out to {', '.join(nodes)}"], fix, cohort.scope
+        )
+    crossings = between(facts.vpc, subnet, cohort.subnet_id, _SSH, "the Instance Connect Endpoint")
+    yield from judge_crossings(facts.vpc, crossings, cohort, follows=["network-acls"])
+
+
+CHECKS = [
+    Check("eice-endpoint", "the Instance Connect Endpoint is up", _vpcs, _judge_endpoint),
+    Check("eice-rule", "the Instance Connect Endpoint may reach port 22", _reachable, _judge_rule),
+]

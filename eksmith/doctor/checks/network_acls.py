@@ -1,0 +1,86 @@
+"""Whether network ACLs pass the nodes' connections, and the replies, which they don't track."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from eksmith.doctor.acl_rules import INTERNET, LAST_RULE, Ports, passage
+from eksmith.doctor.check import CannotTellError, Check, Fault
+from eksmith.doctor.cohorts import Cohort
+from eksmith.doctor.facts import Facts
+from eksmith.doctor.vpc import Vpc
+from eksmith.doctor.way_out import way_out
+
+# Linux's range for outgoing connections. AWS's own clients use these among others.
+_REPLY_PORTS = (32768, 60999)
+_FIX = "Allow that traffic in the ACL, with its replies on ports 1024 to 65535."
+
+
+@dataclass(frozen=True)
+class Crossing:
+    """A connection, as one subnet's ACL sees it."""
+
+    subnet_id: str
+    is_outgoing: bool
+    peer: str
+    port: int
+    purpose: str
+
+
+def between(vpc: Vpc, source: str, target: str, port: int, purpose: str) -> list[Crossing]:
+    """Traffic within a subnet meets no ACL."""
+    if source == target or not {source, target} <= vpc.subnets.keys():
+        return []
+    return [
+        Crossing(source, True, vpc.cidr(target), port, purpose),
+        Crossing(target, False, vpc.cidr(source), port, purpose),
+    ]
+
+
+def judge_crossings(
+    vpc: Vpc, crossings: list[Crossing], cohort: Cohort, follows: list[str]
+) -> Iterator[Fault]:
+    doubt = None
+    for crossing in crossings:
+        acl = vpc.network_acl(crossing.subnet_id)
+        legs: list[tuple[bool, Ports, str]] = [
+            (crossing.is_outgoing, (crossing.port, crossing.port), f"port {crossing.port}"),
+            (not crossing.is_outgoing, _REPLY_PORTS, "replies"),
+        ]
+        for egress, ports, what in legs:
+            verdict = passage(acl["Entries"], egress=egress, peer=crossing.peer, ports=ports)
+            rules = ", ".join("*" if number == LAST_RULE else str(number) for number in verdict.denying_rules)
+            traffic = f"{what} {'to' if egress else 'from'} {crossing.peer} ({crossing.purpose})"
+            evidence = f"{'outbound' if egress else 'inbound'} rule {rules} denies {traffic}"
+            if not verdict.allows_some:
+                summary = f"The network ACL {acl['NetworkAclId']} blocks nodes' traffic."
+                yield Fault(summary, [evidence], _FIX, {*cohort.scope, acl["NetworkAclId"]}, follows)
+            elif rules:
+                doubt = CannotTellError(f"in {acl['NetworkAclId']}, {evidence}, but only in part", _FIX)
+    if doubt:
+        raise doubt
+
+
+def _crossings(facts: Facts, cohort: Cohort) -> Iterator[Crossing]:
+    vpc, own, access = facts.vpc, cohort.subnet_id, facts.cluster["resourcesVpcConfig"]
+    for subnet in access["subnetIds"]:
+        if access["endpointPrivateAccess"]:
+            yield from between(vpc, own, subnet, 443, "the Kubernetes API")
+        if cohort.kind != "relay":
+            yield from between(vpc, subnet, own, 10250, "the kubelet")
+    if facts.config.network.nat == "none":
+        for subnet in sorted(
+            {subnet for endpoint in vpc.endpoints for subnet in endpoint.get("SubnetIds", [])}
+        ):
+            yield from between(vpc, own, subnet, 443, "VPC endpoints")
+    # S3 keeps its public addresses behind a gateway endpoint, so this holds without NAT too.
+    yield Crossing(own, True, INTERNET, 443, "AWS's APIs")
+    if gateway := way_out(vpc, own, has_public_address=cohort.has_public_address).nat_gateway:
+        yield Crossing(gateway["SubnetId"], False, vpc.cidr(own), 443, "the NAT gateway")
+        yield Crossing(gateway["SubnetId"], True, INTERNET, 443, "the NAT gateway")
+
+
+def _judge(facts: Facts, cohort: Cohort) -> Iterator[Fault]:
+    return judge_crossings(facts.vpc, list(_crossings(facts, cohort)), cohort, follows=[])
+
+
+CHECKS = [Check("network-acls", "network ACLs pass nodes' traffic", Facts.placed_cohorts, _judge)]

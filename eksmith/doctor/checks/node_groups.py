@@ -1,0 +1,62 @@
+"""What EKS says of the managed node groups."""
+
+from collections.abc import Iterator
+
+from constructs_lib.config.names import fit
+from eksmith.doctor.check import Check, Fault, redeploy
+from eksmith.doctor.checks.nodes import JOIN_CAUSES
+from eksmith.doctor.facts import Facts
+
+_LAUNCH_CAUSES = ("disk-key", "launches", "subnets", "bootstrap-data")
+_ISSUE_CAUSES = {
+    "NodeCreationFailure": (*JOIN_CAUSES, "addons", *_LAUNCH_CAUSES, "node-joined", "node-ready"),
+    "AccessDenied": ("shared-role", "role-mapping"),
+    "AsgInstanceLaunchFailures": _LAUNCH_CAUSES,
+    "IamInstanceProfileNotFound": ("instance-profile",),
+    "IamNodeRoleNotFound": ("instance-profile",),
+    "InsufficientFreeAddresses": ("subnets",),
+    "Ec2SubnetNotFound": ("subnets",),
+    "Ec2SubnetInvalidConfiguration": ("routes",),
+    "Ec2SecurityGroupNotFound": ("security-groups", "eice-rule"),
+    "AmiIdNotFound": ("bootstrap-data",),
+}
+
+
+def _configured(facts: Facts) -> list[str]:
+    return [
+        name for name, group in facts.config.node_groups.items() if group.type == "managed" and not facts.node
+    ]
+
+
+def _judge_exists(facts: Facts, name: str) -> Iterator[Fault]:
+    # Terraform adds a suffix that has no hyphen.
+    if all(group["nodegroupName"].rpartition("-")[0] != fit(name, 36) for group in facts.node_groups):
+        evidence = f"the configuration has the group {name}, and EKS doesn't"
+        yield Fault("A node group is missing.", [evidence], f"Run {redeploy(facts, 'nodes')}.")
+
+
+def _deployed(facts: Facts) -> list[str]:
+    if facts.node:
+        return [facts.node.tags["eks:nodegroup-name"]] if facts.node.kind == "managed" else []
+    return [group["nodegroupName"] for group in facts.node_groups]
+
+
+def _judge_health(facts: Facts, name: str) -> Iterator[Fault]:
+    for group in (group for group in facts.node_groups if group["nodegroupName"] == name):
+        issues = group.get("health", {}).get("issues", [])
+        if not issues and group["status"] in ("CREATE_FAILED", "DELETE_FAILED", "DEGRADED"):
+            issues = [{"code": group["status"], "message": "EKS gives no reason"}]
+        for issue in issues:
+            yield Fault(
+                f"EKS reports {issue['code']} for the node group {name}.",
+                [issue.get("message", issue["code"])],
+                f"Mend what the message names. To replace a group that failed, run {redeploy(facts, 'nodes')}.",
+                [f"node group {name}", *issue.get("resourceIds", [])],
+                _ISSUE_CAUSES.get(issue["code"], ()),
+            )
+
+
+CHECKS = [
+    Check("node-groups", "each managed node group exists", _configured, _judge_exists),
+    Check("node-group-health", "each managed node group is healthy", _deployed, _judge_health),
+]

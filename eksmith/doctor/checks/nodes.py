@@ -1,0 +1,134 @@
+"""What each instance has managed to do. Most of these are symptoms, which an earlier check explains."""
+
+import base64
+from collections.abc import Iterator
+from datetime import datetime
+
+from cryptography import x509
+
+from eksmith.access.inventory import Node
+from eksmith.access.routes import agent_statuses
+from eksmith.doctor.check import CannotTellError, Check, Fault
+from eksmith.doctor.cohorts import origin_of
+from eksmith.doctor.facts import GRACE, Facts
+from eksmith.doctor.reader import condition_of
+
+_REACHING_AWS = ("instance-profile", "vpc-dns", "routes", "vpc-endpoints", "egress", "network-acls")
+JOIN_CAUSES = (
+    *("shared-role", "role-mapping", "bootstrap-data", "security-groups", "api-endpoint", "node-policies"),
+    *_REACHING_AWS,
+    *("subnets", "cluster-status", "pending-csrs"),
+)
+_READ_LOGS = "Read the boot logs: `eksmith doctor NODE --logs`."
+_REQUESTS = "/apis/certificates.k8s.io/v1/certificatesigningrequests"
+_CREATOR = "kubernetes-admin"
+
+
+def _wait_for_boot(facts: Facts, node: Node) -> None:
+    if facts.now - node.launched < GRACE:
+        raise CannotTellError(
+            f"{node.instance_id} has only just launched", "Run doctor again in five minutes."
+        )
+
+
+def _judge_state(facts: Facts, node: Node) -> Iterator[Fault]:
+    if node.state in ("stopping", "stopped") or (facts.node and node.state == "shutting-down"):
+        evidence = (
+            f"{node.instance_id} is {node.state} {node.instance.get('StateTransitionReason', '')}".strip()
+        )
+        fix = "Start it, or terminate it so that it is replaced."
+        yield Fault("Instances aren't running.", [evidence], fix, [node.instance_id])
+    elif facts.node and node.state == "pending":
+        _wait_for_boot(facts, node)
+
+
+def _with_agents(facts: Facts) -> list[Node]:
+    return facts.running if facts.config.access.ssm.enabled else []
+
+
+def _judge_agent(facts: Facts, node: Node) -> Iterator[Fault]:
+    statuses = facts.read.once(
+        "agents", lambda: agent_statuses(facts.aws, [each.instance_id for each in facts.running])
+    )
+    status = statuses.get(node.instance_id, "not registered")
+    if status != "Online":
+        _wait_for_boot(facts, node)
+        yield Fault(
+            "The SSM agent isn't connected.",
+            [f"the agent of {node.instance_id} is {status}"],
+            "Get in with `eksmith ssh NODE --via eice` and restart amazon-ssm-agent. A custom AMI must include it.",
+            [node.instance_id],
+            ["ssm-policy", *_REACHING_AWS],
+        )
+
+
+def _meant_to_join(facts: Facts) -> list[Node]:
+    return [node for node in facts.running if node.kind != "relay"]
+
+
+def _judge_joined(facts: Facts, node: Node) -> Iterator[Fault]:
+    if facts.registered(node) is None:
+        _wait_for_boot(facts, node)
+        evidence = f"{node.instance_id} ({origin_of(node)}) launched at {node.launched:%Y-%m-%d %H:%M} UTC"
+        yield Fault(
+            "Instances haven't joined the cluster.", [evidence], _READ_LOGS, [node.instance_id], JOIN_CAUSES
+        )
+
+
+def _joined(facts: Facts) -> list[Node]:
+    return [node for node in _meant_to_join(facts) if facts.registered(node)]
+
+
+def _judge_ready(facts: Facts, node: Node) -> Iterator[Fault]:
+    ready = condition_of(facts.registered(node), "Ready") or {}
+    if ready.get("status") != "True":
+        _wait_for_boot(facts, node)
+        evidence = f"{node.name}: {ready.get('message') or 'the kubelet has reported nothing'}"
+        yield Fault(
+            "Nodes aren't Ready.", [evidence], _READ_LOGS, [node.instance_id], ["addons", *JOIN_CAUSES]
+        )
+
+
+def _request_scope(facts: Facts) -> list[str]:
+    return ["kubelets' requests"] if facts.concerns("managed", "self-managed", "karpenter") else []
+
+
+def _judge_requests(facts: Facts, _: str) -> Iterator[Fault]:
+    by_name = {node.name: node for node in facts.instances}
+    for request in facts.read.resources(_REQUESTS):
+        spec, created = request["spec"], datetime.fromisoformat(request["metadata"]["creationTimestamp"])
+        is_pending = not request.get("status", {}).get("conditions")
+        if "kubelet" not in spec["signerName"] or not is_pending or facts.now - created < GRACE:
+            continue
+        requestor = spec.get("username", "")
+        node = by_name.get(_subject_name(spec["request"]).removeprefix("system:node:"))
+        if node is None:  # Requests outlive their nodes by a day.
+            continue
+        evidence, scope = [f"{request['metadata']['name']} was requested by {requestor}"], [node.instance_id]
+        if requestor == _CREATOR:
+            summary = (
+                "Kubelets' certificate requests stay pending, since nodes use the cluster creator's role."
+            )
+            yield Fault(
+                summary, evidence, "Give the nodes a role that nothing else uses.", scope, ["shared-role"]
+            )
+        else:
+            fix = "EKS approves a request only from system:node:<private DNS name>. Check the role's mapping."
+            follows = ["shared-role", "role-mapping", "vpc-dns"]
+            yield Fault("Kubelets' certificate requests stay pending.", evidence, fix, scope, follows)
+
+
+def _subject_name(encoded_request: str) -> str:
+    names = x509.load_pem_x509_csr(base64.b64decode(encoded_request)).subject.get_attributes_for_oid(
+        x509.NameOID.COMMON_NAME
+    )
+    return str(names[0].value) if names else ""
+
+
+CHECKS = [
+    Check("instance-state", "no instance is stopped", lambda facts: facts.instances, _judge_state),
+    Check("ssm-agent", "each SSM agent is connected", _with_agents, _judge_agent),
+    Check("pending-csrs", "no kubelet waits for its certificate", _request_scope, _judge_requests),
+    Check("node-joined", "each instance has joined", _meant_to_join, _judge_joined),
+    Check("node-ready", "each node is Ready", _joined, _judge_ready),
+]

@@ -1,0 +1,95 @@
+"""Whether security groups let nodes talk to the control plane and to AWS."""
+
+from collections.abc import Iterator, Sequence
+from ipaddress import IPv4Network
+
+from eksmith.access.security_groups import Direction, admits, rules_for
+from eksmith.doctor.check import CannotTellError, Check, Fault, redeploy
+from eksmith.doctor.checks.vpc_endpoints import endpoints_for
+from eksmith.doctor.cohorts import Cohort
+from eksmith.doctor.facts import Facts
+
+_HTTPS, _KUBELET = 443, 10250
+
+
+def lets_through(
+    facts: Facts,
+    own: Sequence[str],
+    direction: Direction,
+    port: int,
+    peers: Sequence[str],
+    subnets: Sequence[str],
+) -> bool:
+    """Whether the groups `own` allow a peer that has the groups `peers`, in each of `subnets`."""
+    vpc = facts.vpc
+    groups = vpc.groups(list(own))
+    cidrs = [vpc.cidr(subnet) for subnet in subnets if subnet in vpc.subnets] or ["0.0.0.0/0"]
+    if all(admits(groups, port, peer_groups=peers, peer_cidr=cidr, direction=direction) for cidr in cidrs):
+        return True
+    # A prefix list, or a part of the subnet, may hold the very address that matters.
+    for rule in rules_for(groups, port, direction):
+        ranges = [IPv4Network(each["CidrIp"], strict=False) for each in rule.get("IpRanges", [])]
+        overlaps = subnets and any(each.overlaps(IPv4Network(cidr)) for each in ranges for cidr in cidrs)
+        if overlaps or rule.get("PrefixListIds"):
+            reason = (
+                f"{', '.join(own)} allow port {port} only for a prefix list or a part of {', '.join(cidrs)}"
+            )
+            raise CannotTellError(reason, "Trace it with VPC Reachability Analyzer.")
+    return False
+
+
+def _judge_control_plane(facts: Facts, cohort: Cohort) -> Iterator[Fault]:
+    access = facts.cluster["resourcesVpcConfig"]
+    cluster_group = access["clusterSecurityGroupId"]
+    ends = {
+        "the nodes": (cohort.security_group_ids, [cohort.subnet_id]),
+        "the control plane": ([cluster_group, *access.get("securityGroupIds", [])], access["subnetIds"]),
+    }
+    flows = [("the control plane", "the nodes", _KUBELET)] if cohort.kind != "relay" else []
+    if access["endpointPrivateAccess"]:
+        flows.insert(0, ("the nodes", "the control plane", _HTTPS))
+    if cluster_group in cohort.security_group_ids:
+        fix = f"Give {cluster_group} back its rules: all traffic from itself, and all traffic out."
+    else:
+        fix = f"Add the cluster's security group, {cluster_group}, to them, or deploy and replace them."
+    for source, target, port in flows:
+        sides: list[tuple[str, Direction, str, str]] = [
+            (source, "IpPermissionsEgress", target, f"let nothing out to port {port} of {target}"),
+            (target, "IpPermissions", source, f"don't admit {source} to port {port}"),
+        ]
+        for own, direction, peer, objection in sides:
+            if not lets_through(facts, ends[own][0], direction, port, *ends[peer]):
+                evidence = f"the groups of {own} ({', '.join(ends[own][0])}) {objection}"
+                yield Fault(
+                    "Security groups keep nodes and the control plane apart.", [evidence], fix, cohort.scope
+                )
+
+
+def _judge_egress(facts: Facts, cohort: Cohort) -> Iterator[Fault]:
+    groups, subnets = [], []
+    if facts.config.network.nat == "none":
+        found = endpoints_for(facts, "ssm" if cohort.kind == "relay" else "ec2")
+        if not found:
+            return
+        groups, subnets = (
+            [group["GroupId"] for group in found[0].get("Groups", [])],
+            found[0].get("SubnetIds", []),
+        )
+    if not lets_through(facts, cohort.security_group_ids, "IpPermissionsEgress", _HTTPS, groups, subnets):
+        target = "the VPC endpoints" if subnets else "0.0.0.0/0"
+        evidence = f"{', '.join(cohort.security_group_ids)} let nothing out to port 443 of {target}"
+        fix = f"Restore the outbound rule: {redeploy(facts, 'ssm' if cohort.kind == 'relay' else 'cluster')}."
+        yield Fault(
+            "Security groups keep nodes from AWS's APIs.", [evidence], fix, cohort.scope, ["security-groups"]
+        )
+
+
+CHECKS = [
+    Check(
+        "security-groups",
+        "security groups let nodes and the control plane talk",
+        Facts.placed_cohorts,
+        _judge_control_plane,
+    ),
+    Check("egress", "security groups let nodes reach AWS's APIs", Facts.placed_cohorts, _judge_egress),
+]

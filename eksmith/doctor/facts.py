@@ -1,0 +1,107 @@
+"""What several checks need to know. Each is read when first asked for, and raises if it can't be."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from typing import Any
+
+from constructs_lib.config import PlatformConfig
+from eksmith.access.inventory import Kind, Node, instance_id_of, list_instances
+from eksmith.aws import Aws
+from eksmith.doctor import cohorts
+from eksmith.doctor.cohorts import Cohort
+from eksmith.doctor.reader import UNREADABLE, Reader
+from eksmith.doctor.vpc import Vpc
+
+GRACE = timedelta(minutes=5)
+"""How long a node may take to boot, register and get its certificate before that counts as a fault."""
+
+
+class Facts:
+    """With `node`, they are narrowed to what bears on that one."""
+
+    def __init__(self, aws: Aws, config: PlatformConfig, node: Node | None, now: datetime) -> None:
+        self.aws, self.config, self.node, self.now = aws, config, node, now
+        self.read = Reader(aws, config.name)
+
+    def concerns(self, *kinds: Kind) -> bool:
+        return self.node is None or self.node.kind in kinds
+
+    @property
+    def cluster(self) -> Any:
+        """None if there is none."""
+        return self.read.optional("eks", "describe_cluster", "cluster", name=self.config.name)
+
+    @property
+    def vpc(self) -> Vpc:
+        return Vpc(self.read, self.cluster["resourcesVpcConfig"]["vpcId"])
+
+    @property
+    def instances(self) -> list[Node]:
+        if self.node:
+            return [self.node]
+        return self.read.once("instances", lambda: list_instances(self.aws, self.config))
+
+    @property
+    def running(self) -> list[Node]:
+        return [node for node in self.instances if node.state == "running"]
+
+    @property
+    def node_groups(self) -> list[Any]:
+        cluster = self.config.name
+        groups = (
+            self.read.optional(
+                "eks", "describe_nodegroup", "nodegroup", clusterName=cluster, nodegroupName=name
+            )
+            for name in self.read.every("eks", "list_nodegroups", "nodegroups", clusterName=cluster)
+        )
+        return [group for group in groups if group and group["status"] != "DELETING"]
+
+    @property
+    def node_classes(self) -> dict[str, Any]:
+        return self._karpenter_objects("/apis/karpenter.k8s.aws/v1/ec2nodeclasses")
+
+    @property
+    def node_pools(self) -> dict[str, Any]:
+        return self._karpenter_objects("/apis/karpenter.sh/v1/nodepools")
+
+    def addon(self, name: str) -> Any:
+        cluster = self.config.name
+        if name not in self.read.every("eks", "list_addons", "addons", clusterName=cluster):
+            return None
+        return self.read.optional("eks", "describe_addon", "addon", clusterName=cluster, addonName=name)
+
+    def registered(self, node: Node) -> Any:
+        """Its Node object, or None. That is found by name only until it has a provider id."""
+
+        def index() -> dict[str, Any]:
+            found = self.read.resources("/api/v1/nodes")
+            return {instance_id_of(each) or each["metadata"]["name"]: each for each in found}
+
+        known = self.read.once("registered", index)
+        return known.get(node.instance_id) or known.get(node.name)
+
+    def cohorts(self) -> Iterator[Cohort]:
+        """Gives all that can be read, and then raises if any can't be, so that no check passes on a part."""
+        launchers = [cohorts.of_managed_groups, cohorts.of_auto_scaling_groups, cohorts.of_node_classes]
+        failure = None
+        for source in [cohorts.of_running_instances, *([] if self.node else launchers)]:
+            try:
+                yield from self._cohorts_from(source)
+            except UNREADABLE as error:
+                failure = failure or error
+        if failure:
+            raise failure
+
+    def joining_cohorts(self) -> Iterator[Cohort]:
+        return (cohort for cohort in self.cohorts() if cohort.kind != "relay")
+
+    def placed_cohorts(self) -> Iterator[Cohort]:
+        """Those with a subnet that exists. Another check reports the rest."""
+        return (cohort for cohort in self.cohorts() if cohort.subnet_id in self.vpc.subnets)
+
+    def _cohorts_from(self, source: Callable[["Facts"], Iterator[Cohort]]) -> list[Cohort]:
+        return self.read.once(source, lambda: list(source(self)))
+
+    def _karpenter_objects(self, path: str) -> dict[str, Any]:
+        found = self.read.resources(path) if self.config.karpenter.enabled else []
+        return {each["metadata"]["name"]: each for each in found}

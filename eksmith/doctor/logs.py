@@ -1,0 +1,89 @@
+"""A node's boot logs: over SSH, or else from its console."""
+
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from botocore.exceptions import ClientError
+
+from constructs_lib.config import PlatformConfig
+from eksmith.access.connection import open_connection
+from eksmith.access.inventory import Node
+from eksmith.access.tools import child_environment, require_tool
+from eksmith.aws import Aws, explained
+from eksmith.aws.failures import error_code
+from eksmith.errors import UserError
+
+_SECONDS = 90
+_SSH_FAILED = 255
+_HEADING = "==== eksmith log: "
+_JOURNAL = "journalctl --no-pager --lines 500"
+_CLOUD_INIT = "tail -n 500 /var/log/cloud-init-output.log"
+_COMMANDS = {
+    "al2023": {
+        "cloud-init": _CLOUD_INIT,
+        "nodeadm": f"{_JOURNAL} --unit nodeadm-config --unit nodeadm-run",
+        "kubelet": f"{_JOURNAL} --unit kubelet",
+    },
+    "al2": {"cloud-init": _CLOUD_INIT, "kubelet": f"{_JOURNAL} --unit kubelet"},
+    # sshd runs in the admin container, and sheltie leaves it for the host.
+    "bottlerocket": {
+        "early-boot-config": f"sheltie {_JOURNAL} --unit early-boot-config",
+        "kubelet": f"sheltie {_JOURNAL} --unit kubelet",
+    },
+}
+
+
+@dataclass(frozen=True)
+class Logs:
+    source: Literal["ssh", "console"]
+    sections: dict[str, str]
+    ssh_failure: str = ""
+
+
+def collect_logs(aws: Aws, config: PlatformConfig, node: Node, report: Callable[[str], None]) -> Logs:
+    try:
+        with explained():
+            return Logs("ssh", _over_ssh(aws, config, node, report))
+    except UserError as error:
+        report(f"Reading the console output, since SSH failed: {error}")
+        return Logs("console", {"console": _console_output(aws, node)}, str(error))
+
+
+def _over_ssh(aws: Aws, config: PlatformConfig, node: Node, report: Callable[[str], None]) -> dict[str, str]:
+    require_tool("ssh")
+    commands = _COMMANDS[node.machine(config).os]
+    script = "; ".join(
+        f"printf '\\n{_HEADING}{name}\\n'; sudo -n {command} 2>&1" for name, command in commands.items()
+    )
+    with open_connection(aws, config, node, report=report) as connection:
+        try:
+            result = subprocess.run(
+                connection.ssh([script], flags=["-o", "BatchMode=yes"]),
+                env=child_environment(),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            raise UserError(f"ssh gave no answer in {_SECONDS} seconds.") from None
+    sections = [section.partition("\n") for section in result.stdout.split(f"\n{_HEADING}")[1:]]
+    if result.returncode == _SSH_FAILED or not sections:
+        raise UserError(" ".join(result.stderr.split()) or f"ssh exited with {result.returncode}.")
+    return {name: text for name, _, text in sections}
+
+
+def _console_output(aws: Aws, node: Node) -> str:
+    """botocore decodes it."""
+    ec2 = aws.client("ec2")
+    try:
+        reply = ec2.get_console_output(InstanceId=node.instance_id, Latest=True)
+    except ClientError as error:
+        # Only Nitro instances can give the latest.
+        if error_code(error) != "UnsupportedOperation":
+            raise
+        reply = ec2.get_console_output(InstanceId=node.instance_id)
+    return str(reply.get("Output", ""))

@@ -1,11 +1,13 @@
 """Delivers one custom resource through Helm, which, unlike `kubernetes_manifest`, plans without its CRD."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from cdktf import ITerraformDependable, TerraformAsset, TerraformStack
 from cdktf_cdktf_provider_helm.release import Release
 from constructs import Construct
+from ruamel.yaml import YAML
 
 from constructs_lib.config.names import fit
 from constructs_lib.terraform.helm import SYSTEM_NAMESPACE
@@ -25,6 +27,10 @@ def manifest_release(
         name=fit(name, 53),
         namespace=SYSTEM_NAMESPACE,
         chart=f"./{_chart(TerraformStack.of(scope)).path}",
+        # Without a version, `upgrade_install` makes even the first plan ask the cluster for one.
+        version=YAML(typ="safe").load(CHART / "Chart.yaml")["version"],
+        # With none given, `upgrade_install` asks the cluster for one at plan time.
+        version=_chart_version(),
         values=[literal_yaml({"manifest": manifest})],
         atomic=True,
         upgrade_install=True,
@@ -34,6 +40,11 @@ def manifest_release(
         max_history=10,
         depends_on=list(depends_on),
     )
+
+
+@cache
+def _chart_version() -> str:
+    return str(YAML(typ="safe").load(CHART / "Chart.yaml")["version"])
 
 
 def _chart(stack: TerraformStack) -> TerraformAsset:

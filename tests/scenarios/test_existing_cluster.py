@@ -15,6 +15,7 @@ from tests.support.cluster_facts import (
     names_in,
     pod_identities,
 )
+from tests.support.deploy_steps import dead_tunnel, messages
 from tests.support.sandbox import REPOSITORY, create_cluster, reference_settings, role_arn, scratch_project
 
 pytestmark = [pytest.mark.sandbox, pytest.mark.long]
@@ -27,8 +28,13 @@ SETTINGS = {**reference_settings(), "name": NAME}
 def project(tmp_path_factory):
     with scratch_project(tmp_path_factory.mktemp("existing-cluster"), SETTINGS) as project:
         project.before = prepare(project)
-        project.deploy()
         yield project
+
+
+@pytest.fixture(scope="module")
+def deployed(project):
+    project.deploy()
+    return project
 
 
 def prepare(project):
@@ -45,31 +51,41 @@ def prepare(project):
     return inventory(project)
 
 
-def test_a_second_plan_is_empty(project):
-    assert project.plan("additions") == {}
+def test_the_first_plan_does_not_need_the_kubernetes_api(project):
+    project.synth()
+    with dead_tunnel() as variables:
+        log = messages(project, "additions", "plan", variables=variables)
+    planned = [
+        each["change"]["resource"]["resource_type"] for each in log if each["type"] == "planned_change"
+    ]
+    assert planned.count("helm_release") == 4
 
 
-def test_karpenter_is_installed_and_its_nodes_could_join_and_be_reached(project):
-    admin, cluster = project.kubernetes(), described_cluster(project)
+def test_a_second_plan_is_empty(deployed):
+    assert deployed.plan("additions") == {}
+
+
+def test_karpenter_is_installed_and_its_nodes_could_join_and_be_reached(deployed):
+    admin, cluster = deployed.kubernetes(), described_cluster(deployed)
     assert chart_values(admin, "karpenter")["settings"]["clusterEndpoint"] == cluster["endpoint"]
-    assert pod_identities(project) == {"kube-system/karpenter": role_arn(f"{NAME}-karpenter")}
+    assert pod_identities(deployed) == {"kube-system/karpenter": role_arn(f"{NAME}-karpenter")}
     assert names_in(admin, NODE_POOLS) == ["default"]
 
     spec = admin.get(f"{NODE_CLASSES}/default")["spec"]
-    profile = project.aws("iam").get_instance_profile(InstanceProfileName=spec["instanceProfile"])
+    profile = deployed.aws("iam").get_instance_profile(InstanceProfileName=spec["instanceProfile"])
     [role] = profile["InstanceProfile"]["Roles"]
-    entry = project.aws("eks").describe_access_entry(clusterName=NAME, principalArn=role["Arn"])
+    entry = deployed.aws("eks").describe_access_entry(clusterName=NAME, principalArn=role["Arn"])
     assert entry["accessEntry"]["type"] == "EC2_LINUX"
-    assert (role["RoleName"], "AmazonSSMManagedInstanceCore") in inventory(project)["attached policies"]
+    assert (role["RoleName"], "AmazonSSMManagedInstanceCore") in inventory(deployed)["attached policies"]
 
     eks_group, node_group = [term["id"] for term in spec["securityGroupSelectorTerms"]]
-    [endpoint] = project.aws("ec2").describe_instance_connect_endpoints()["InstanceConnectEndpoints"]
+    [endpoint] = deployed.aws("ec2").describe_instance_connect_endpoints()["InstanceConnectEndpoints"]
     assert eks_group == cluster["resourcesVpcConfig"]["clusterSecurityGroupId"]
-    assert ingress(project, node_group) == {(22, endpoint["SecurityGroupIds"][0])}
+    assert ingress(deployed, node_group) == {(22, endpoint["SecurityGroupIds"][0])}
 
 
-def test_destroy_leaves_the_cluster_as_it_was(project):
-    project.destroy()
-    assert inventory(project) == project.before
-    assert installed_releases(project.kubernetes()) == set()
-    assert project.aws("eks").list_addons(clusterName=NAME)["addons"] == []
+def test_destroy_leaves_the_cluster_as_it_was(deployed):
+    deployed.destroy()
+    assert inventory(deployed) == deployed.before
+    assert installed_releases(deployed.kubernetes()) == set()
+    assert deployed.aws("eks").list_addons(clusterName=NAME)["addons"] == []

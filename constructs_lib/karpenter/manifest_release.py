@@ -28,8 +28,6 @@ def manifest_release(
         namespace=SYSTEM_NAMESPACE,
         chart=f"./{_chart(TerraformStack.of(scope)).path}",
         # Without a version, `upgrade_install` makes even the first plan ask the cluster for one.
-        version=YAML(typ="safe").load(CHART / "Chart.yaml")["version"],
-        # With none given, `upgrade_install` asks the cluster for one at plan time.
         version=_chart_version(),
         values=[literal_yaml({"manifest": manifest})],
         atomic=True,

@@ -32,6 +32,7 @@ class Cohort:
     user_data: str = ""
     """Of a template or a class. An instance's own is read when it is needed."""
     joins_by_itself: bool = False
+    """Nothing more is added to the user data, which is so for every instance."""
     has_public_address: bool | None = None
     """None: as the subnet decides."""
     nodes: tuple[Node, ...] = ()
@@ -59,7 +60,6 @@ def origin_of(node: Node) -> str:
 def of_running_instances(facts: "Facts") -> Iterator[Cohort]:
     alike: dict[tuple[Cohort, object], list[Node]] = defaultdict(list)
     for node in facts.running:
-        group = facts.config.node_groups.get(node.group) if node.kind == "managed" else None
         cohort = Cohort(
             origin=origin_of(node),
             kind=node.kind,
@@ -67,7 +67,7 @@ def of_running_instances(facts: "Facts") -> Iterator[Cohort]:
             security_group_ids=node.security_group_ids,
             profile=_last_part(node.instance.get("IamInstanceProfile", {}).get("Arn", "")),
             image_id=node.instance["ImageId"],
-            joins_by_itself=node.kind == "self-managed" or bool(group and group.joins_by_itself),
+            joins_by_itself=True,
             has_public_address=bool(node.instance.get("PublicIpAddress")),
         )
         template = [node.tags.get(f"aws:ec2launchtemplate:{part}") for part in ("id", "version")]

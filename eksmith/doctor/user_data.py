@@ -69,10 +69,10 @@ def objections(
         yield "the user data is Bottlerocket's TOML"
         return
     elif system == "al2023":
-        if _CALLS_BOOTSTRAP.search(text):
+        given, needed = _node_config(text), list(_NODE_CONFIG_KEYS.values())
+        if must_join and not given and _CALLS_BOOTSTRAP.search(text):
             yield "the user data calls /etc/eks/bootstrap.sh, which only fails on Amazon Linux 2023"
             return
-        given, needed = _node_config(text), list(_NODE_CONFIG_KEYS.values())
     else:
         if must_join and not _CALLS_BOOTSTRAP.search(text):
             yield "the user data never calls /etc/eks/bootstrap.sh"

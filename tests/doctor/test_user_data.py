@@ -67,10 +67,10 @@ def test_nonsense_is_objected_to(system, text):
     assert list(objections(system, text, CLUSTER, must_join=True))
 
 
-def test_a_comment_is_no_call():
-    assert not list(
-        objections("al2023", "#!/bin/sh\n# was /etc/eks/bootstrap.sh\n", CLUSTER, must_join=False)
-    )
+def test_a_mention_of_bootstrap_sh_neither_joins_a_node_nor_stops_it():
+    assert list(objections("al2", "#!/bin/sh\n# was /etc/eks/bootstrap.sh\n", CLUSTER, must_join=True))
+    text = render_user_data("al2023", login=Login(), own="#!/bin/sh\nls /etc/eks/bootstrap.sh\n", join=JOIN)
+    assert not list(objections("al2023", text, CLUSTER, must_join=True))
 
 
 def test_compressed_user_data_is_read():

@@ -94,14 +94,17 @@ def _request_scope(facts: Facts) -> list[str]:
 
 
 def _judge_requests(facts: Facts, _: str) -> Iterator[Fault]:
-    by_name = {node.name: node for node in facts.instances}
+    # A node's name may have the VPC's own domain in place of EC2's, or be its instance id.
+    by_host = {
+        host: node for node in facts.instances for host in (node.name.partition(".")[0], node.instance_id)
+    }
     for request in facts.read.resources(_REQUESTS):
         spec, created = request["spec"], datetime.fromisoformat(request["metadata"]["creationTimestamp"])
         is_pending = not request.get("status", {}).get("conditions")
         if "kubelet" not in spec["signerName"] or not is_pending or facts.now - created < GRACE:
             continue
         requestor = spec.get("username", "")
-        node = by_name.get(_subject_name(spec["request"]).removeprefix("system:node:"))
+        node = by_host.get(_subject_name(spec["request"]).removeprefix("system:node:").partition(".")[0])
         if node is None:  # Requests outlive their nodes by a day.
             continue
         evidence, scope = [f"{request['metadata']['name']} was requested by {requestor}"], [node.instance_id]

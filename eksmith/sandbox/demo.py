@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import os
+import shlex
 import subprocess
 import time
 from collections import Counter
@@ -17,25 +18,31 @@ from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import walk_tree
 
 from constructs_lib import ConfigError, PlatformConfig, load_configs
+from constructs_lib.config import config_files
 from constructs_lib.config.identity import Identity
+from eksmith.aws.session import eksmith_command
 from eksmith.errors import UserError
 from eksmith.sandbox import supervisor
 from eksmith.sandbox.deploy_progress import DeployProgress
 from eksmith.sandbox.folder import nearest_project
 from eksmith.sandbox.kubernetes.aws_auth import AWS_AUTH_PATH
 from eksmith.sandbox.kubernetes.client import KubernetesClient
+from eksmith.sandbox.node.jail import NoJailError
 from eksmith.sandbox.sandbox import Sandbox
 
 _NEXT_STEP = """\
 Terraform, its providers and the Kubernetes API server were real. AWS was an emulator, Karpenter's
-charts were stand-ins, and no node booted. Nothing was sent to AWS.
+charts were stand-ins, and a node is a scratch folder with a real sshd. Nothing was sent to AWS.
 
 To look around: eksmith sandbox up, then eksmith sandbox demo, then eksmith sandbox run -- bash
+There, try `eksmith nodes` and `eksmith ssh`.
 
 To deploy to AWS:
   1. In platform.yaml, put your own account, admin role, public_access_cidrs and SSH key.
   2. . .toolchain/activate
   3. cdktf deploy '*'     (as that admin; it shows each plan and asks first, and AWS bills for the result)"""
+
+_ON_THE_NODE = 'echo "Hello from $(whoami) on $(hostname)"; tail -n 2 /var/log/cloud-init-output.log'
 
 
 def demo(sandbox: Sandbox, config: Path | None) -> None:
@@ -56,6 +63,7 @@ def demo(sandbox: Sandbox, config: Path | None) -> None:
         results.print(_resource_table(sandbox, environment))
         for platform in platforms:
             _show_cluster(results, platform, environment)
+        _visit_node(results, sandbox, config_files(config)[0], platforms[0], environment)
     results.rule("What next")
     results.print(_NEXT_STEP, soft_wrap=True)
 
@@ -117,6 +125,35 @@ def _show_cluster(console: Console, platform: PlatformConfig, environment: Mappi
     for item in (kubernetes.find("/apis/karpenter.k8s.aws/v1/ec2nodeclasses") or {}).get("items", []):
         console.rule(f"EC2NodeClass {item['metadata']['name']}, from the API server of {platform.name}")
         console.print(_as_yaml({"spec": item["spec"]}), soft_wrap=True)
+
+
+def _visit_node(
+    console: Console, sandbox: Sandbox, config: Path, platform: PlatformConfig, environment: Mapping[str, str]
+) -> None:
+    console.rule("A command on a stand-in node")
+    access = platform.access
+    has_route = access.ssm.enabled or access.eice.enabled or access.ssh.from_cidrs
+    if not (platform.node_groups or platform.karpenter.pools) or not (
+        has_route and access.ssh.instance_connect
+    ):
+        console.print("Left out: it needs a node group or pool, a route in, and access.ssh.instance_connect.")
+        return
+    try:
+        node = sandbox.start_node(config=config)
+    except NoJailError as error:
+        console.print(f"Left out. {error}", soft_wrap=True)
+        return
+    for arguments in (["nodes"], ["ssh", node.name, "--", _ON_THE_NODE]):
+        shown = f"eksmith {shlex.join(arguments)}"
+        console.print(f"$ {shown}", style="bold", soft_wrap=True)
+        settings = {**environment, "EKSMITH_CONFIG": str(config.absolute())}
+        with supervisor.supervised(
+            [*eksmith_command(), *arguments], settings, None, subprocess.PIPE
+        ) as process:
+            for line in process.stdout or ():
+                console.print(line.decode(errors="replace").rstrip(), soft_wrap=True)
+            if process.wait() != 0:
+                raise UserError(f"`{shown}` failed. {sandbox.folder.logs} has the node's logs.")
 
 
 def _json_from(command: list[str], environment: Mapping[str, str]) -> Any:

@@ -10,6 +10,7 @@ from eksmith.commands.check import check
 from eksmith.commands.cp import cp
 from eksmith.commands.doctor import doctor
 from eksmith.commands.nodes import nodes
+from eksmith.commands.plan import plan
 from eksmith.commands.setup import setup
 from eksmith.commands.ssh import SshCommand, ssh
 from eksmith.commands.ssh_config import ssh_config, ssh_prepare
@@ -25,6 +26,7 @@ def eksmith() -> None:
 
 
 app.command()(check)
+app.command()(plan)
 app.command()(nodes)
 app.command(cls=SshCommand)(ssh)
 app.command()(cp)

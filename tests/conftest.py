@@ -24,6 +24,7 @@ os.environ.update(
     _toolchain.environment(os.environ),
     HOME=_home.name,
     JSII_RUNTIME_PACKAGE_CACHE_ROOT=str(_toolchain.root / "jsii-cache"),
+    GOGC="800",  # The AWS provider starts faster.
     AWS_ACCESS_KEY_ID="dummy",
     AWS_SECRET_ACCESS_KEY="dummy",
     AWS_ENDPOINT_URL="http://127.0.0.1:9",

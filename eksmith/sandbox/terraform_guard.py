@@ -132,6 +132,8 @@ def main() -> None:
         # The folder's own .terraform may remember a real backend, and offer to move its state.
         name = hashlib.sha256(bytes(working)).hexdigest()[:16]
         os.environ["TF_DATA_DIR"] = str(Path(live) / "terraform-data" / name)
+    # The AWS provider spends much of its start collecting garbage. This trades memory for that time.
+    os.environ.setdefault("GOGC", "800")
     os.execv(terraform, [terraform, *arguments])
 
 

@@ -1,0 +1,66 @@
+"""`eksmith plan`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from eksmith.commands.options import Config, progress
+from eksmith.errors import UserError
+from eksmith.plan.risk_kind import RiskKind
+
+
+class PlanFormat(StrEnum):
+    TEXT = "text"
+    MARKDOWN = "markdown"
+    JSON = "json"
+
+
+def plan(
+    output_format: Annotated[
+        PlanFormat, typer.Option("--format", help="markdown: for a pull request's comment.")
+    ] = PlanFormat.TEXT,
+    fail_on: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KIND,...", help=f"Exit with 1 on these: {', '.join(RiskKind)}."),
+    ] = None,
+    detailed_exitcode: Annotated[
+        bool, typer.Option("--detailed-exitcode", help="Exit with 2 if there are changes.")
+    ] = False,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Use no credentials: validate, and compare with --base.")
+    ] = False,
+    base: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The configuration before the change. Omitted: none.")
+    ] = None,
+    config: Config = None,
+) -> None:
+    """Plan every stack, deployed or not, and say first what would roll nodes or lose something."""
+    from eksmith.plan.app import Project
+    from eksmith.plan.offline import plan_offline
+    from eksmith.plan.planner import plan_all
+    from eksmith.plan.reports import as_json, markdown, text
+    from eksmith.plan.risks import risks_of
+
+    gates = _kinds(fail_on or [])
+    if base and not offline:
+        raise UserError("--base is for --offline. With credentials, the plan compares with what is deployed.")
+    project = Project.find()
+    found = plan_offline(project, config, base, progress) if offline else plan_all(project, config, progress)
+    risks = risks_of(found)
+    report = {PlanFormat.TEXT: text, PlanFormat.MARKDOWN: markdown, PlanFormat.JSON: as_json}[output_format]
+    typer.echo(report.render(found, risks))
+
+    if failed := [stack.name for stack in found.stacks if stack.error]:
+        raise UserError(f"The plan of {', '.join(failed)} failed.")
+    if stopped := sorted(gates & {risk.kind for risk in risks}):
+        raise UserError(f"The plan has a risk that --fail-on names: {', '.join(stopped)}.")
+    if detailed_exitcode and any(stack.status == "changes" for stack in found.stacks):
+        raise typer.Exit(2)
+
+
+def _kinds(lists: list[str]) -> set[str]:
+    kinds = {word.strip() for each in lists for word in each.split(",")} - {""}
+    if unknown := sorted(kinds - set(RiskKind)):
+        raise UserError(f"--fail-on has no kind {unknown[0]!r}. Choose from {', '.join(RiskKind)}.")
+    return kinds

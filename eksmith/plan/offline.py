@@ -1,0 +1,104 @@
+"""A plan with no credentials: the app validated, and compared with itself on another configuration."""
+
+import copy
+import json
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from eksmith.errors import UserError
+from eksmith.plan.app import Project, Stack
+from eksmith.plan.model import Action, Plan, Resource, StackPlan, listed, value_at
+from eksmith.plan.planner import Report, protected_losses, synthesize, workbench
+from eksmith.plan.states import upstream_stacks
+from eksmith.plan.symbolic import SymbolicStack, create_only, evaluate
+from eksmith.plan.terraform import Terraform, TerraformError, at_once, in_words
+
+
+def plan_offline(project: Project, config: str | None, base: str | None, report: Report) -> Plan:
+    """With no `base`, everything is new."""
+    with workbench(project) as (folder, terraform):
+        stacks = synthesize(project, folder / "new", config, report)
+        try:
+            base_stacks = project.synthesize(folder / "base", base)[0] if base else []
+        except UserError as error:
+            raise UserError(f"With --base {base}: {error}") from error
+        plan = compare(project, base_stacks, stacks)
+
+        def validate(stack: Stack) -> None:
+            plan.stack(stack.name).error = _validation_errors(stack, terraform)
+            report(f"Validated {stack.name}")
+
+        with ThreadPoolExecutor(at_once()) as pool:
+            list(pool.map(validate, stacks))
+        return plan
+
+
+def compare(project: Project, base_stacks: Sequence[Stack], stacks: Sequence[Stack]) -> Plan:
+    old, new = (
+        evaluate(each, {stack.name: upstream_stacks(project, stack, each) for stack in each})
+        for each in (base_stacks, stacks)
+    )
+    plans = [_compare_stack(old.get(name), stack) for name, stack in new.items()]
+    if plans and (gone := sorted(set(old) - set(new))):
+        plans[0].warnings.append(
+            f"No longer in the app, so a deploy leaves them as they are: {', '.join(gone)}."
+        )
+    return Plan(plans, offline=True)
+
+
+def _compare_stack(old: SymbolicStack | None, new: SymbolicStack) -> StackPlan:
+    plan = StackPlan(name=new.stack.name, follows=new.stack.follows)
+    plan.outputs_before, plan.outputs_after = old.outputs if old else {}, new.outputs
+    for address in sorted({*(old.bodies if old else ()), *new.bodies}):
+        before = old.attributes(address) if old and address in old.bodies else None
+        after = new.attributes(address) if address in new.bodies else None
+        forcing: list[str] = []
+        action: Action = "add" if before is None else "destroy"
+        if before and after:
+            after = _keeping(listed(value_at(new.bodies[address], "lifecycle.ignore_changes")), before, after)
+            forcing = [key for key in create_only(address) if value_at(before, key) != value_at(after, key)]
+            action = (
+                "replace" if forcing else "change" if before | {"id": ""} != after | {"id": ""} else "none"
+            )
+        plan.resources.append(
+            Resource(
+                stack=plan.name,
+                address=address,
+                type=address.partition(".")[0],
+                action=action,
+                before=before,
+                after=after,
+                # Without the providers' schemas, any value might be a secret.
+                sensitive=[True],
+                replaced_for=[key.partition(".")[0] for key in forcing],
+            )
+        )
+    protected = {
+        address for address, body in new.bodies.items() if value_at(body, "lifecycle.prevent_destroy")
+    }
+    plan.refusals = protected_losses(plan, protected)
+    return plan
+
+
+def _keeping(ignored: Sequence[str], before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+    after = copy.deepcopy(after)
+    for path in (re.sub(r"\[\d+\]", "", each) for each in ignored):
+        parents, _, key = path.rpartition(".")
+        holder = value_at(after, parents) if parents else after
+        if isinstance(holder, dict) and key in holder:
+            holder[key] = value_at(before, path)
+    return after
+
+
+def _validation_errors(stack: Stack, terraform: Terraform) -> str:
+    try:
+        terraform.prepare(stack.folder, stack.document)
+    except TerraformError as error:
+        return str(error)
+    result = terraform.attempt(stack.folder, "validate", "-json")
+    if not result.stdout.lstrip().startswith("{"):
+        return result.stderr.strip() or "Terraform was stopped."
+    diagnostics = json.loads(result.stdout)["diagnostics"]
+    return "\n\n".join(in_words(each for each in diagnostics if each["severity"] == "error"))

@@ -1,0 +1,101 @@
+"""Well-formed values for the outputs that only an apply will give."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from constructs_lib.config.arns import partition_of
+from eksmith.plan.app import Stack
+from eksmith.plan.model import UNKNOWN, value_at
+
+_REFERENCE = re.compile(r"\b(aws_\w+)\.([\w-]+)\.([\w.\[\]]+)")
+_ACCOUNT = "000000000000"
+_ID_PREFIXES = {
+    "aws_ec2_instance_connect_endpoint": "eice",
+    "aws_instance": "i",
+    "aws_launch_template": "lt",
+    "aws_nat_gateway": "nat",
+    "aws_route_table": "rtb",
+    "aws_security_group": "sg",
+    "aws_subnet": "subnet",
+    "aws_vpc": "vpc",
+}
+_ARN_FORMS = {
+    "aws_cloudwatch_log_group": "logs:{region}:{account}:log-group:{name}",
+    "aws_eks_cluster": "eks:{region}:{account}:cluster/{name}",
+    "aws_iam_openid_connect_provider": "iam::{account}:oidc-provider/{name}",
+    "aws_iam_policy": "iam::{account}:policy/{name}",
+    "aws_iam_role": "iam::{account}:role/{name}",
+    "aws_kms_key": "kms:{region}:{account}:key/{name}",
+    "aws_s3_bucket": "s3:::{name}",
+}
+
+
+class Placeholders:
+    """Each holds a mark of its own, by which it is recognized in whatever is made from it."""
+
+    def __init__(self) -> None:
+        self._stack_by_mark: dict[str, str] = {}
+
+    def sources(self, value: object) -> set[str]:
+        """The stacks whose placeholders are in `value`."""
+        text = str(value)
+        return {stack for mark, stack in list(self._stack_by_mark.items()) if mark in text}
+
+    def fill(self, stack: Stack, outputs: Mapping[str, Any]) -> dict[str, Any]:
+        written = {name: body.get("value") for name, body in stack.document.get("output", {}).items()}
+        return {name: self._filled(stack, name, value, written.get(name)) for name, value in outputs.items()}
+
+    def _filled(self, stack: Stack, path: str, value: Any, written: Any) -> Any:
+        """`written` is the output's expression, whose shape and reference say what is expected."""
+        if value is UNKNOWN and isinstance(written, dict | list):
+            value = dict.fromkeys(written, UNKNOWN) if isinstance(written, dict) else [UNKNOWN] * len(written)
+        if isinstance(value, dict):
+            parts = written if isinstance(written, dict) else {}
+            return {
+                key: self._filled(stack, f"{path}.{key}", each, parts.get(key)) for key, each in value.items()
+            }
+        if isinstance(value, list):
+            items = dict(enumerate(written)) if isinstance(written, list) else {}
+            return [self._filled(stack, f"{path}.{i}", each, items.get(i)) for i, each in enumerate(value)]
+        if value is not UNKNOWN:
+            return value
+        if isinstance(written, str) and "${" not in written:
+            return written
+        mark = "0" * 9 + hashlib.sha256(f"{stack.name} {path}".encode()).hexdigest()[:8]
+        self._stack_by_mark[mark] = stack.name
+        made_up = _made_up(stack, str(written), mark)
+        if isinstance(made_up, str) and made_up.endswith("="):  # In base64, the mark doesn't show.
+            self._stack_by_mark[made_up] = stack.name
+        return made_up
+
+
+def _made_up(stack: Stack, written: str, mark: str) -> Any:
+    match = _REFERENCE.search(written)
+    if match is None:
+        return f"placeholder-{mark}"
+    type, name, attribute = match.groups()
+    body = stack.document.get("resource", {}).get(type, {}).get(name, {})
+    configured = value_at(body, re.sub(r"\[\d+\]", "", attribute))
+    if isinstance(configured, str | bool | int) and "${" not in str(configured):
+        return str(configured).lower() if written.startswith("${tostring(") else configured
+    last = attribute.rpartition(".")[2]
+    if last == "arn":
+        region = value_at(stack.document, "provider.aws.region") or "us-east-1"
+        form = _ARN_FORMS.get(type, f"{type.split('_')[1]}:{{region}}:{{account}}:{{name}}")
+        return f"arn:{partition_of(region)}:" + form.format(
+            region=region, account=_ACCOUNT, name=f"placeholder-{mark}"
+        )
+    if last == "id" and type in _ID_PREFIXES:
+        return f"{_ID_PREFIXES[type]}-{mark}"
+    by_attribute = {
+        "cluster_security_group_id": f"sg-{mark}",
+        # The top-level domain .invalid never resolves.
+        "endpoint": f"https://placeholder-{mark}.invalid",
+        "issuer": f"https://placeholder-{mark}.invalid/id/{mark}",
+        "data": base64.b64encode(f"placeholder-{mark}".encode()).decode(),
+    }
+    text = by_attribute.get(last, f"placeholder-{mark}")
+    return [text] if last.endswith(("_ids", "_arns")) else text

@@ -1,0 +1,1 @@
+"""A plan as text, as Markdown for a pull request, and as JSON."""

@@ -1,0 +1,68 @@
+"""The control plane: replaced, moved for good, or asked for what EKS refuses."""
+
+from collections.abc import Iterator
+
+from eksmith.plan.model import Plan, Resource, Risk, listed
+from eksmith.plan.risk_kind import RiskKind
+from eksmith.plan.risks.wording import changed, joined, risk
+
+_MODES = ["CONFIG_MAP", "API_AND_CONFIG_MAP", "API"]
+_REPLACING = {"kubernetes_network_config": "`cluster.service_cidr`", "encryption_config": "`cluster.kms_key`"}
+
+
+def risks(plan: Plan) -> Iterator[Risk]:
+    for cluster in plan.of_type("aws_eks_cluster"):
+        if cluster.is_lost:
+            causes = [_REPLACING.get(key, f"its `{key}`") for key in cluster.replaced_for]
+            effect = f"cluster {cluster.old('name')} is deleted, with everything in it"
+            yield risk(RiskKind.CLUSTER_REPLACEMENT, cluster, changed(causes), effect)
+        elif cluster.action == "change":
+            yield from _version(cluster)
+            yield from _mode(cluster)
+            yield from _zones(plan, cluster)
+            if cluster.old("encryption_config") and cluster.differs("encryption_config.provider.key_arn"):
+                yield risk(
+                    RiskKind.WILL_FAIL, cluster, "`cluster.kms_key` changed", "EKS keeps its first key"
+                )
+
+
+def _version(cluster: Resource) -> Iterator[Risk]:
+    old, new = cluster.old("version"), cluster.new("version")
+    if not (isinstance(old, str) and isinstance(new, str)) or old == new:
+        return
+    step, cause = int(new.split(".")[1]) - int(old.split(".")[1]), "`cluster.version` changed"
+    if step == 1:
+        yield risk(
+            RiskKind.IRREVERSIBLE, cluster, cause, f"the control plane goes from {old} to {new} for good"
+        )
+    else:
+        rule = "takes one minor version a deploy" if step > 0 else "doesn't go back"
+        yield risk(RiskKind.WILL_FAIL, cluster, cause, f"EKS {rule}, and this is {old} to {new}")
+
+
+def _mode(cluster: Resource) -> Iterator[Risk]:
+    old, new = (side("access_config.authentication_mode") for side in (cluster.old, cluster.new))
+    if old == new or old not in _MODES or new not in _MODES:
+        return
+    move, cause = f"{old.lower()} to {new.lower()}", "`auth.mode` changed"
+    if _MODES.index(new) == _MODES.index(old) + 1:
+        yield risk(RiskKind.IRREVERSIBLE, cluster, cause, f"there is no way back from the step from {move}")
+    else:
+        yield risk(
+            RiskKind.WILL_FAIL, cluster, cause, f"EKS only moves one step towards api, and this is {move}"
+        )
+
+
+def _zones(plan: Plan, cluster: Resource) -> Iterator[Risk]:
+    zone_of = {
+        subnet: zone
+        for name in plan.stack(cluster.stack).follows
+        for outputs in (plan.stack(name).outputs_before, plan.stack(name).outputs_after)
+        for zone, subnet in outputs.get("intra_subnet_ids", {}).items()
+    }
+    old, new = (listed(side("vpc_config.subnet_ids")) for side in (cluster.old, cluster.new))
+    if all(subnet in zone_of for subnet in (*old, *new)):
+        old_zones, new_zones = (sorted({zone_of[subnet] for subnet in subnets}) for subnets in (old, new))
+        if new_zones and old_zones != new_zones:
+            effect = f"the control plane stays in {joined(old_zones)}; pin those in `cluster.zones`"
+            yield risk(RiskKind.WILL_FAIL, cluster, "`network.zones` or `cluster.zones` changed", effect)

@@ -1,0 +1,53 @@
+"""The VPC, its subnets and its ways out."""
+
+from collections.abc import Iterator
+
+from eksmith.plan.model import Plan, Resource, Risk
+from eksmith.plan.risk_kind import RiskKind
+from eksmith.plan.risks.wording import joined, risk
+
+_OCCUPANTS = (
+    "aws_autoscaling_group",
+    "aws_ec2_instance_connect_endpoint",
+    "aws_eks_cluster",
+    "aws_eks_fargate_profile",
+    "aws_eks_node_group",
+    "aws_instance",
+    "helm_release",
+)
+
+
+def risks(plan: Plan) -> Iterator[Risk]:
+    lost_vpcs = [vpc for vpc in plan.of_type("aws_vpc") if vpc.is_lost]
+    for vpc in lost_vpcs:
+        cause = "`network.cidr` changed" if vpc.action == "replace" else "the VPC is no longer in the app"
+        yield risk(RiskKind.NETWORK_REPLACEMENT, vpc, cause, "it is deleted, with its subnets and gateways")
+    for resource in plan.of_type("aws_subnet", "aws_nat_gateway"):
+        if not resource.is_lost or resource.stack in {vpc.stack for vpc in lost_vpcs}:
+            continue
+        if resource.type == "aws_nat_gateway":
+            effect = "a NAT gateway goes: its connections drop, and its public address may be lost"
+            yield risk(RiskKind.NETWORK_REPLACEMENT, resource, "`network.nat` or its zone changed", effect)
+        else:
+            yield from _subnet(plan, resource)
+
+
+def _subnet(plan: Plan, subnet: Resource) -> Iterator[Risk]:
+    zone = subnet.old("availability_zone") or subnet.old("availability_zone_id")
+    cause = f"zone {zone} is removed" if subnet.action == "destroy" else f"the ranges of zone {zone} changed"
+    if subnet.action == "replace":
+        yield risk(
+            RiskKind.NETWORK_REPLACEMENT, subnet, cause, f"subnet {subnet.old('cidr_block')} is replaced"
+        )
+    # Later stacks would leave the subnet, but they deploy after it is deleted.
+    occupants = [
+        resource.address
+        for stack in plan.following(subnet.stack)[1:]
+        for resource in stack.resources
+        if resource.type in _OCCUPANTS and subnet.old("id") in str(resource.before)
+    ]
+    if occupants:
+        effect = (
+            f"subnet {subnet.old('cidr_block')} is in use by {joined(occupants)}, which must leave it first"
+        )
+        yield risk(RiskKind.WILL_FAIL, subnet, cause, effect)

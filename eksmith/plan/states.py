@@ -1,0 +1,115 @@
+"""Reading a stack's state without locking or writing it."""
+
+import json
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from eksmith.errors import UserError
+from eksmith.plan.app import Project, Stack
+from eksmith.plan.terraform import Terraform
+
+_PLAIN_S3_SETTINGS = {
+    "bucket",
+    "key",
+    "region",
+    "profile",
+    "assume_role",
+    "encrypt",
+    "kms_key_id",
+    "use_lockfile",
+}
+
+
+def read_state(project: Project, stack: Stack, terraform: Terraform) -> dict[str, Any]:
+    """Empty if the stack has never been deployed."""
+    kind, settings = stack.backend
+    if kind == "local":
+        file = _local_file(project, stack, settings)
+        text = file.read_text() if file.exists() else ""
+    elif (
+        kind == "s3"
+        and set(settings) <= _PLAIN_S3_SETTINGS
+        and set(settings.get("assume_role", {})) <= {"role_arn"}
+    ):
+        text = _from_s3(settings)
+    else:
+        text = _pulled(stack, terraform)
+    try:
+        return dict(json.loads(text.strip() or "{}"))
+    except ValueError as error:
+        raise UserError(f"Its state is not JSON ({error}). Restore it from a backup.") from error
+
+
+def upstream_stacks(project: Project, stack: Stack, stacks: Sequence[Stack]) -> dict[str, str]:
+    """For each of a stack's remote states that is another stack of this app, that stack's name."""
+    by_place = {_place(project, each, *each.backend): each.name for each in stacks if each.name != stack.name}
+    places = {
+        name: _place(project, stack, body["backend"], body.get("config", {}))
+        for name, body in stack.remote_states.items()
+    }
+    return {name: by_place[place] for name, place in places.items() if place in by_place}
+
+
+def _place(project: Project, stack: Stack, kind: str, settings: Mapping[str, Any]) -> str:
+    if kind == "local":
+        return str(_local_file(project, stack, settings))
+    naming = ("bucket", "container_name", "key", "prefix", "path", "address", "organization", "workspaces")
+    return json.dumps([kind, *(settings.get(key) for key in naming)], sort_keys=True)
+
+
+def _local_file(project: Project, stack: Stack, settings: Mapping[str, Any]) -> Path:
+    """A relative path starts where cdktf would have run Terraform."""
+    return Path(project.output, "stacks", stack.name, settings.get("path", "terraform.tfstate")).resolve()
+
+
+def _from_s3(settings: Mapping[str, Any]) -> str:
+    from constructs_lib.config import Identity
+    from eksmith.aws import Aws, explained, is_denied
+
+    identity = Identity(
+        profile=settings.get("profile"), assume_role=settings.get("assume_role", {}).get("role_arn")
+    )
+    with explained():
+        s3 = Aws(identity, settings.get("region", "us-east-1")).client("s3")
+        try:
+            return str(s3.get_object(Bucket=settings["bucket"], Key=settings["key"])["Body"].read().decode())
+        except s3.exceptions.NoSuchKey:
+            return ""
+        except s3.exceptions.ClientError as error:
+            if not is_denied(error):
+                raise
+            place = f"s3://{settings['bucket']}/{settings['key']}"
+            raise UserError(
+                f"You may not read {place}. Allow s3:GetObject on it, and s3:ListBucket."
+            ) from error
+
+
+def _pulled(stack: Stack, terraform: Terraform) -> str:
+    folder = stack.folder.with_name(f"{stack.folder.name}.state")
+    shutil.copytree(stack.folder, folder)
+    terraform.run(folder, "init", "-lock=false", "-no-color")
+    return terraform.run(folder, "state", "pull")
+
+
+def outputs_of(state: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: output["value"] for name, output in state.get("outputs", {}).items()}
+
+
+def state_with(outputs: Mapping[str, Any]) -> dict[str, Any]:
+    """A state that holds these outputs and nothing else."""
+    typed = {
+        name: {"value": value, "type": _type_of(value)}
+        for name, value in outputs.items()
+        if value is not None
+    }
+    return {"version": 4, "terraform_version": "1.10.0", "serial": 1, "lineage": "planned", "outputs": typed}
+
+
+def _type_of(value: Any) -> Any:
+    if isinstance(value, dict):
+        return ["object", {key: _type_of(each) for key, each in value.items()}]
+    if isinstance(value, list):
+        return ["tuple", [_type_of(each) for each in value]]
+    return "bool" if isinstance(value, bool) else "number" if isinstance(value, int | float) else "string"

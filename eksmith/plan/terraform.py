@@ -1,0 +1,117 @@
+"""Running Terraform, without the start-up costs that it would pay again for every stack."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from eksmith.errors import UserError
+
+_EXACT_VERSION = re.compile(r"\d+\.\d+\.\d+")
+
+
+class TerraformError(Exception):
+    """In Terraform's own words."""
+
+
+class Terraform:
+    """`cache` keeps each provider from one plan to the next."""
+
+    def __init__(self, environment: Mapping[str, str], cache: Path) -> None:
+        # These would send Terraform to other state than the copy that it is given.
+        dropped = ("TF_DATA_DIR", "TF_WORKSPACE", "TF_CLI_ARGS_init")
+        self._environment = {name: value for name, value in environment.items() if name not in dropped}
+        self._environment |= {"TF_IN_AUTOMATION": "1", "TF_INPUT": "0", "CHECKPOINT_DISABLE": "1"}
+        # The AWS provider spends much of its start collecting garbage. This trades memory for that time.
+        self._environment.setdefault("GOGC", "800")
+        name = environment.get("TERRAFORM_BINARY_NAME", "terraform")
+        binary = shutil.which(name, path=environment.get("PATH"))
+        if binary is None:
+            raise UserError(f"Can't find {name} on PATH. Install Terraform, or run `eksmith setup`.")
+        self._binary, self._cache = binary, cache
+        self._installing = threading.Lock()
+
+    def attempt(self, folder: Path, *arguments: str) -> "subprocess.CompletedProcess[str]":
+        command = [self._binary, *arguments]
+        return subprocess.run(
+            command,
+            cwd=folder,
+            env=self._environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+
+    def run(self, folder: Path, *arguments: str) -> str:
+        result = self.attempt(folder, *arguments)
+        if result.returncode:
+            raise TerraformError(result.stderr.strip() or result.stdout.strip())
+        return result.stdout
+
+    def prepare(self, folder: Path, document: Mapping[str, Any]) -> None:
+        """Stands for `terraform init` in a folder that has no backend.
+
+        Terraform hashes each provider, a gigabyte for AWS, in every command whose lock file has hashes. Here
+        it is verified once, as it is installed, and then linked under a lock file that has none.
+        """
+        providers = document.get("terraform", {}).get("required_providers", {}).values()
+        if "module" in document or not all(_EXACT_VERSION.fullmatch(p.get("version", "")) for p in providers):
+            self.run(folder, "init", "-backend=false", "-no-color")
+            return
+        locks = []
+        for provider in providers:
+            installed = self._install(provider["source"], provider["version"])
+            (package,) = _packages(installed)
+            link = folder / package.relative_to(installed)
+            link.parent.mkdir(parents=True)
+            link.symlink_to(package.resolve())
+            source = "/".join(package.parts[-5:-2])
+            locks.append(f'provider "{source}" {{\n  version = "{provider["version"]}"\n}}\n')
+        (folder / ".terraform.lock.hcl").write_text("".join(locks))
+
+    def _install(self, source: str, version: str) -> Path:
+        # Terraform and OpenTofu keep providers under different registries.
+        key = hashlib.sha256(f"{Path(self._binary).name} {source} {version}".encode()).hexdigest()[:16]
+        installed = self._cache / key
+        with self._installing:
+            if not _packages(installed):
+                shutil.rmtree(installed, ignore_errors=True)
+                self._cache.mkdir(parents=True, exist_ok=True)
+                draft = Path(tempfile.mkdtemp(dir=self._cache))
+                try:
+                    required = {source.rpartition("/")[2]: {"source": source, "version": version}}
+                    (draft / "main.tf.json").write_text(
+                        json.dumps({"terraform": {"required_providers": required}})
+                    )
+                    self.run(draft, "init", "-backend=false", "-no-color")
+                    with suppress(OSError):  # Another plan got there first.
+                        draft.rename(installed)
+                finally:
+                    shutil.rmtree(draft, ignore_errors=True)
+        return installed
+
+
+def _packages(folder: Path) -> list[Path]:
+    return [path for path in folder.glob(".terraform/providers/*/*/*/*/*") if path.is_dir()]
+
+
+def in_words(diagnostics: Iterable[Mapping[str, Any]]) -> list[str]:
+    texts = []
+    for each in diagnostics:
+        place = f"with {each['address']}" if each.get("address") else ""
+        lines = [f"{each['severity'].title()}: {each['summary']}", place, each.get("detail", "").strip()]
+        texts.append("\n".join(filter(None, lines)))
+    return list(dict.fromkeys(texts))
+
+
+def at_once() -> int:
+    """A plan is bound by the processor as it starts providers, and by the network after."""
+    return max(3, min(8, os.cpu_count() or 1))

@@ -15,7 +15,7 @@ class AuthStack(PlatformStack):
         super().__init__(scope, config, "auth")
         self.kubernetes = kubernetes_provider(self, self.cluster_ref, self.identity)
         # Here too, since this is the stack that would take the deployer's access away.
-        require_caller(self, "deployer", allowed=config.admins)
+        require_caller(self, "deployer", allowed=config.admins, plan_role=config.ci.plan_role)
         self.auth = ClusterAuth(
             self,
             "auth",
@@ -24,6 +24,7 @@ class AuthStack(PlatformStack):
             node_role_arns={kind: self.read_key("cluster", "node_role_arns", kind) for kind in NODE_KINDS},
             identity=self.identity,
             creator_is_admin=self.read("cluster", "creator_is_admin"),
+            plan_role=config.ci.plan_role,
             permissions_boundary=config.aws.permissions_boundary,
         )
         masters_role = self.auth.masters_role

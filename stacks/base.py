@@ -10,6 +10,7 @@ from constructs import Construct
 from constructs_lib.cluster.ref import ClusterRef
 from constructs_lib.config import Identity, PlatformConfig
 from constructs_lib.config.names import STACK_NEEDS, stack_name
+from constructs_lib.terraform.protection import refuse_destroy
 from constructs_lib.terraform.text import literal_map, optional_literal
 from stacks.outputs import OUTPUTS, OutputValue
 from stacks.readable_stack import ReadableStack
@@ -36,6 +37,8 @@ class PlatformStack(ReadableStack):
             allowed_account_ids=config.aws.allowed_accounts or None,
             default_tags=[AwsProviderDefaultTags(tags=literal_map(config.tags))] if config.tags else None,
         )
+        # In every stack: a destroy runs backwards, and would reach the cluster with its nodes already gone.
+        self.protection = refuse_destroy(self) if config.protect else None
         # S3 lock files came with 1.10.
         self.add_override("terraform.required_version", ">= 1.10")
         if config.aws.provider_version:

@@ -21,7 +21,7 @@ class ClusterStack(PlatformStack):
     def __init__(self, scope: Construct, config: PlatformConfig) -> None:
         super().__init__(scope, config, "cluster")
         boundary, vpc_id = config.aws.permissions_boundary, self.read("vpc", "vpc_id")
-        require_caller(self, "deployer", allowed=config.admins)
+        require_caller(self, "deployer", allowed=config.admins, plan_role=config.ci.plan_role)
         private_ranges = [
             *config.cluster.private_access_cidrs,
             *(p.cidr for p in config.network.peering.values()),
@@ -40,6 +40,7 @@ class ClusterStack(PlatformStack):
             ),
             auth_mode=config.auth.mode,
             creator=config.auth.creator,
+            protect=config.protect,
             permissions_boundary=boundary,
         )
         self.node_security_group = NodeSecurityGroup(

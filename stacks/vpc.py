@@ -34,12 +34,16 @@ class VpcStack(PlatformStack):
                 endpoints=required_endpoints(config),
                 nat_zone=config.home_zone if config.cluster.zones else None,
                 control_plane_zones=config.control_plane_zones,
+                protect=config.protect,
                 permissions_boundary=config.aws.permissions_boundary,
             )
             nat_public_ips = {zone: gateway.public_ip for zone, gateway in self.network.nat_gateways.items()}
             if config.network.nat == "none" and not config.karpenter.enabled:
                 # This stack deploys first, and would take the controller's endpoints away.
                 refuse_while_in_use(self, config.name)
+        if self.protection:
+            # Moving to network.existing drops the VPC's block, and its prevent_destroy with it.
+            self.protection.add_override("triggers_replace", bool(config.network.existing))
         self.export(
             vpc_id=self.network.vpc_id,
             vpc_cidr=config.network.cidr,

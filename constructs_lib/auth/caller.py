@@ -12,8 +12,11 @@ from constructs_lib.terraform.ids import require_known
 from constructs_lib.terraform.text import term
 
 
-def require_caller(scope: Construct, id: str, *, allowed: Sequence[str]) -> DataAwsCallerIdentity:
+def require_caller(
+    scope: Construct, id: str, *, allowed: Sequence[str], plan_role: str | None = None
+) -> DataAwsCallerIdentity:
     """`allowed` are IAM ARNs. Nothing is derived from the caller, so plans are the same for everyone."""
+    allowed = [*allowed, *filter(None, [plan_role])]
     patterns = sorted({_caller_pattern(Principal.parse(require_known(arn, "allowed"))) for arn in allowed})
     pattern = f"(?i)^({'|'.join(patterns)})$"
     return DataAwsCallerIdentity(

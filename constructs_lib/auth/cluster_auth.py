@@ -12,6 +12,7 @@ from constructs import Construct
 from constructs_lib.auth.aws_auth import AwsAuth
 from constructs_lib.auth.entries import NodeAccessEntry, PrincipalEntry
 from constructs_lib.auth.mappings import Grant, node_grant, principal_grants
+from constructs_lib.auth.plan_access import PlanRbac, plan_grant
 from constructs_lib.cluster.ref import ClusterRef
 from constructs_lib.config.auth import MASTERS_GROUP, AuthConfig, IdentityProviderConfig
 from constructs_lib.config.identity import Identity
@@ -27,6 +28,7 @@ class ClusterAuth(Construct):
     """Needs a Kubernetes provider in the stack unless the mode is `api`; `identity` must be that provider's.
 
     `creator_is_admin` is `Cluster.creator_is_admin`: only if it is true has `config.creator` an entry to adopt.
+    `plan_role` is `ci.plan_role`, and must be none of the principals in `config`.
     """
 
     def __init__(
@@ -39,12 +41,18 @@ class ClusterAuth(Construct):
         node_role_arns: Mapping[NodeKind, str],
         identity: Identity | None = None,
         creator_is_admin: str = "true",
+        plan_role: str | None = None,
         permissions_boundary: str | None = None,
         depends_on: Sequence[ITerraformDependable] = (),
     ) -> None:
         super().__init__(scope, id)
         require_valid(config, at=("auth",))
         grants = principal_grants(config)
+        if plan_role:
+            planner = plan_grant(plan_role, config.mode)
+            if any(grant.id.lower() == planner.id.lower() for grant in grants):
+                raise ValueError(f"{plan_role} is among the admins or roles: give plans a role of their own")
+            grants.append(planner)
         self.masters_role: Role | None = None
         if config.masters_role:
             self.masters_role = Role(
@@ -93,6 +101,8 @@ class ClusterAuth(Construct):
                     *(policy for id in admin_ids for policy in self.entries[id].associations),
                 ],
             )
+            if plan_role and config.mode == "config_map":
+                PlanRbac(self, "plan", depends_on=[self.aws_auth.config_map])
 
         self.identity_providers: dict[str, EksIdentityProviderConfig] = {}
         for name, provider in sorted(config.identity_providers.items()):

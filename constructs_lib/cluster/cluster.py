@@ -37,6 +37,7 @@ class Cluster(Construct):
     """The control plane with its role, key, log group and OIDC provider. Pass `ref` to other constructs.
 
     It installs no add-on and admits nobody: see `Addon` and `ClusterAuth`. `creator` is `auth.creator`.
+    With `protect`, both Terraform and EKS refuse to delete the cluster.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class Cluster(Construct):
         config: ClusterConfig,
         auth_mode: AuthMode = "api_and_config_map",
         creator: str | None = None,
+        protect: bool = False,
         permissions_boundary: str | None = None,
         depends_on: Sequence[ITerraformDependable] = (),
     ) -> None:
@@ -116,8 +118,12 @@ class Cluster(Construct):
             ),
             enabled_cluster_log_types=sorted(set(config.logs)),
             bootstrap_self_managed_addons=False,
+            # Always written: left out, the provider would keep a protection that was turned off.
+            deletion_protection=protect,
             depends_on=[self.log_group, *self.role.permissions, *depends_on],
-            lifecycle=_lifecycle(needs_creator=auth_mode != "config_map" and creator is None),
+            lifecycle=_lifecycle(
+                needs_creator=auth_mode != "config_map" and creator is None, protect=protect
+            ),
         )
         self.ref = ClusterRef.of(self.cluster, name=name, region=region)
         self.oidc_provider = IamOpenidConnectProvider(
@@ -137,7 +143,7 @@ class Cluster(Construct):
         return self.key.arn
 
 
-def _lifecycle(*, needs_creator: bool) -> TerraformResourceLifecycle:
+def _lifecycle(*, needs_creator: bool, protect: bool) -> TerraformResourceLifecycle:
     began_with_entries = must_hold(
         f"self.{_CREATOR_FLAG} != true",
         "This cluster began in config_map mode, so EKS gives its creator an access entry on leaving that mode."
@@ -147,4 +153,5 @@ def _lifecycle(*, needs_creator: bool) -> TerraformResourceLifecycle:
         # Both count at creation only, and a change to either would replace the cluster.
         ignore_changes=[_CREATOR_FLAG, "bootstrap_self_managed_addons"],
         postcondition=[began_with_entries] if needs_creator else None,
+        prevent_destroy=protect or None,
     )

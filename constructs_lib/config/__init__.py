@@ -19,6 +19,7 @@ from constructs_lib.config.auth import (
     UserMapping,
 )
 from constructs_lib.config.aws import AwsConfig, StateConfig
+from constructs_lib.config.ci import CiConfig
 from constructs_lib.config.cluster import ClusterConfig
 from constructs_lib.config.findings import ConfigError, Finding, Rule, Severity
 from constructs_lib.config.identity import Identity
@@ -64,6 +65,7 @@ __all__ = [
     "AuthConfig",
     "AwsConfig",
     "BudgetConfig",
+    "CiConfig",
     "ClusterAutoscalerConfig",
     "ClusterConfig",
     "ConfigError",

@@ -5,6 +5,7 @@ from constructs_lib.config.arns import Principal, partition_of
 from constructs_lib.config.auth import AuthConfig
 from constructs_lib.config.aws import AwsConfig, StateConfig
 from constructs_lib.config.base import Model
+from constructs_lib.config.ci import CiConfig
 from constructs_lib.config.cluster import ClusterConfig
 from constructs_lib.config.karpenter import KarpenterConfig
 from constructs_lib.config.network import NetworkConfig
@@ -54,6 +55,10 @@ class PlatformConfig(Model):
     """Karpenter. To remove it, first deploy with `node_classes: {}` and `node_pools: {}`."""
     access: AccessConfig = AccessConfig.model_construct()
     """The ways into a node."""
+    ci: CiConfig = CiConfig.model_construct()
+    """Plans of pull requests."""
+    protect: bool = False
+    """Refuse to destroy any stack, or to replace the cluster or the VPC. To lift it, deploy with `false`."""
     suppress: dict[str, str] = {}
     """Warnings to leave out: each code, with the reason."""
 

@@ -31,7 +31,7 @@ class Network(Construct):
 
     `name` is the cluster's. `endpoints` adds to `config.endpoints`. A single NAT gateway goes in
     `nat_zone`; without that it goes in the first zone and stays there. `control_plane_zones`, by default
-    all, are checked against the zones that EKS refuses.
+    all, are checked against the zones that EKS refuses. With `protect`, Terraform refuses to delete the VPC.
     """
 
     def __init__(
@@ -45,6 +45,7 @@ class Network(Construct):
         endpoints: Collection[str] = (),
         nat_zone: str | None = None,
         control_plane_zones: Collection[str] = (),
+        protect: bool = False,
         permissions_boundary: str | None = None,
     ) -> None:
         super().__init__(scope, id)
@@ -63,6 +64,7 @@ class Network(Construct):
             enable_dns_hostnames=True,
             tags={"Name": name},
             depends_on=[zone_check],
+            lifecycle=TerraformResourceLifecycle(prevent_destroy=True) if protect else None,
         )
         # Taking over the default group removes its rules, which admit everything between its members.
         self.default_security_group = DefaultSecurityGroup(self, "default", vpc_id=self.vpc.id)

@@ -15,6 +15,7 @@ def principal_arns(platform: PlatformConfig) -> Iterator[tuple[KeyPath, str]]:
     for path, single in (
         (("aws", "assume_role"), platform.aws.assume_role),
         (("auth", "creator"), auth.creator),
+        (("ci", "plan_role"), platform.ci.plan_role),
     ):
         if single and not is_token(single):
             yield path, single

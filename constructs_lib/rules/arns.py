@@ -84,7 +84,7 @@ def other_regions(platform: PlatformConfig) -> Iterator[Problem]:
 @rule(
     "arn-account",
     "error",
-    "The assumed role, operator roles, policies and the permissions boundary are in the cluster's account.",
+    "The assumed, plan and operator roles, policies and the permissions boundary are in the cluster's account.",
     later="Terraform would refuse the account, or IAM would answer NoSuchEntity",
 )
 def other_accounts(platform: PlatformConfig) -> Iterator[Problem]:
@@ -93,6 +93,7 @@ def other_accounts(platform: PlatformConfig) -> Iterator[Problem]:
         accounts = []
     local = [
         *_known({("aws", "assume_role"): platform.aws.assume_role}),
+        *_known({("ci", "plan_role"): platform.ci.plan_role}),
         *_policies(platform),
         *placed(platform.access.operator_roles, "access", "operator_roles"),
     ]

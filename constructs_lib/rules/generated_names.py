@@ -37,7 +37,7 @@ def generated_roles(platform: PlatformConfig) -> dict[str, str]:
 @rule(
     "role-shared",
     "error",
-    "The deployer is no role that eksmith creates, and other principals none but the relay's or a workload's.",
+    "The deployer and the plan role are no roles that eksmith creates; others, only the relay's or a workload's.",
     later="nodes would authenticate as someone else and never join, or the role would be needed before it exists",
 )
 def shared_roles(platform: PlatformConfig) -> Iterator[Problem]:
@@ -50,7 +50,7 @@ def shared_roles(platform: PlatformConfig) -> Iterator[Problem]:
             continue
         # These exist before anything names them, and nothing else maps them.
         may_be_named = purpose.startswith("workload_roles") or (purpose == "relay" and path[0] == "auth")
-        if path[0] == "aws" or not may_be_named:
+        if path[0] in ("aws", "ci") or not may_be_named:
             fix = "use a role of your own, with another name"
             yield Problem(path, f"eksmith creates the role {principal.name} itself, for {purpose}", fix)
 

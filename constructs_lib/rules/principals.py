@@ -55,6 +55,11 @@ def _assumed(platform: PlatformConfig) -> list[_Placed]:
     return [(("aws", "assume_role"), arn)] if arn and is_extra else []
 
 
+def _plan_role(platform: PlatformConfig) -> list[_Placed]:
+    arn = platform.ci.plan_role
+    return [(("ci", "plan_role"), arn)] if arn and not is_token(arn) else []
+
+
 def _duplicates(auth: AuthConfig, earlier: list[_Placed], later: list[_Placed]) -> Iterator[Problem]:
     firsts = {_identity(arn): (path, arn) for path, arn in reversed(earlier)}
     for path, arn in later:
@@ -95,7 +100,7 @@ def service_linked_entries(auth: AuthConfig) -> Iterator[Problem]:
 
 @checks(SERVICE_LINKED)
 def service_linked_deployer(platform: PlatformConfig) -> Iterator[Problem]:
-    return _service_linked(platform.auth, _assumed(platform))
+    return _service_linked(platform.auth, [*_assumed(platform), *_plan_role(platform)])
 
 
 def _without_path(arns: Iterable[_Placed]) -> Iterator[Problem]:
@@ -120,7 +125,7 @@ def trusted_without_path(role: MastersRoleConfig) -> Iterator[Problem]:
 
 @checks(PATH_MISSING)
 def deployer_without_path(platform: PlatformConfig) -> Iterator[Problem]:
-    return _without_path(_assumed(platform))
+    return _without_path([*_assumed(platform), *_plan_role(platform)])
 
 
 @rule(

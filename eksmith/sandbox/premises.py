@@ -66,7 +66,8 @@ def require_principal(arn: str) -> str:
 def _principals(config: "PlatformConfig") -> list[str]:
     auth = config.auth
     mapped = [role.arn for role in auth.roles] + [user.arn for user in auth.users]
-    return [*config.admins, *mapped, *config.access.operator_roles, *filter(None, [auth.creator])]
+    singles = filter(None, [auth.creator, config.ci.plan_role])
+    return [*config.admins, *mapped, *config.access.operator_roles, *singles]
 
 
 def _caller(config: "PlatformConfig", assume_role: str | None) -> str | None:

@@ -9,6 +9,7 @@ from eksmith.access.inventory import Node, list_nodes, readiness
 from eksmith.access.route import Route
 from eksmith.access.routes import RouteSurvey, State, Verdict
 from eksmith.aws import ApiUnavailableError, Aws, ClusterApi
+from eksmith.terminal import printable
 
 
 @dataclass(frozen=True)
@@ -73,11 +74,6 @@ def as_table(entries: Sequence[Entry]) -> list[str]:
         rows.append([*cells, _age(now - node.launched), _joined(entry), ",".join(routes) or "none"])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-
-
-def printable(text: str) -> str:
-    """A tag could otherwise send escape sequences to the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in text)
 
 
 def _joined(entry: Entry) -> str:

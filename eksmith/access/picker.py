@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from eksmith.access.inventory import Node
-from eksmith.access.listing import printable
+from eksmith.terminal import printable
 
 _ROWS = 30
 

@@ -2,18 +2,13 @@
 
 import json
 from dataclasses import asdict
-from enum import StrEnum
-from functools import partial
 from typing import Annotated
 
 import typer
 
+from eksmith.commands.options import Config, Format, ReportFormat, progress
 from eksmith.errors import UserError
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
+from eksmith.terminal import printable
 
 
 def doctor(
@@ -23,13 +18,17 @@ def doctor(
     logs: Annotated[
         bool, typer.Option("--logs", help="Also fetch NODE's boot logs: over SSH, or else from its console.")
     ] = False,
-    config: Annotated[
-        str | None,
-        typer.Option("--config", metavar="FILE", help="Omitted: EKSMITH_CONFIG, or platform.yaml."),
-    ] = None,
-    output_format: Annotated[Format, typer.Option("--format")] = Format.TEXT,
+    before_destroy: Annotated[
+        bool, typer.Option("--before-destroy", help="Instead, list what would block `cdktf destroy`.")
+    ] = False,
+    config: Config = None,
+    output_format: Format = ReportFormat.TEXT,
 ) -> None:
     """Say why nodes can't join or be reached, and how to fix it. Changes nothing; exits with 1 on a problem."""
+    if before_destroy:
+        if node or logs:
+            raise UserError("--before-destroy looks at the whole VPC, and takes no node and no --logs.")
+        raise typer.Exit(_list_blockers(config, output_format))
     if logs and node is None:
         raise UserError("--logs needs a node: `eksmith doctor NODE --logs`. `eksmith nodes` lists them.")
     from eksmith.access.naming import find_node
@@ -46,11 +45,11 @@ def doctor(
     if logs and chosen:
         try:
             with explained():
-                collected = collect_logs(aws, platform, chosen, partial(typer.echo, err=True))
+                collected = collect_logs(aws, platform, chosen, progress)
         except UserError as error:
             log_failure = UserError(f"There are no logs to show. {error}")
     has_problem = any(result.status is Status.PROBLEM for result in results)
-    if output_format is Format.JSON:
+    if output_format is ReportFormat.JSON:
         report = {
             "ok": not has_problem,
             "results": [asdict(result) for result in results],
@@ -60,3 +59,18 @@ def doctor(
     else:
         typer.echo("\n".join([*(log_lines(collected) if collected else []), *result_lines(results)]))
     raise log_failure or typer.Exit(1 if has_problem else 0)
+
+
+def _list_blockers(config: str | None, output_format: ReportFormat) -> int:
+    from eksmith.aws import explained, open_platform
+    from eksmith.doctor.before_destroy import blockers
+
+    platform, aws = open_platform(config)
+    with explained():
+        found = blockers(aws, platform)
+    if output_format is ReportFormat.JSON:
+        typer.echo(json.dumps({"ok": not found, "blockers": [asdict(each) for each in found]}, indent=2))
+    else:
+        lines = [f"{each.kind} {each.id} ({each.origin}): {each.fix}" for each in found]
+        typer.echo("\n".join(map(printable, lines)) or "Nothing was found that would block a destroy.")
+    return 1 if found else 0

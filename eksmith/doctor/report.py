@@ -8,6 +8,7 @@ import typer
 
 from eksmith.doctor.logs import Logs
 from eksmith.doctor.results import Result, Status
+from eksmith.terminal import printable
 
 _COLOURS = {
     Status.OK: typer.colors.GREEN,
@@ -24,9 +25,9 @@ def result_lines(results: Sequence[Result]) -> Iterator[str]:
         if not os.environ.get("NO_COLOR"):
             label = typer.style(label, fg=_COLOURS[result.status], bold=True)
         gap = "\n" if result.status is Status.PROBLEM else ""
-        yield f"{gap}{label} {_harmless(result.summary)}"
+        yield f"{gap}{label} {printable(result.summary)}"
         if result.status is not Status.OK:
-            yield from (f"  {_harmless(line)}" for line in _details(result))
+            yield from (f"  {printable(line)}" for line in _details(result))
     counts = Counter(result.status for result in results)
     problems = f"{counts[Status.PROBLEM]} problem{'' if counts[Status.PROBLEM] == 1 else 's'}"
     yield f"\n{problems}, {counts[Status.UNKNOWN]} unknown, {counts[Status.OK]} ok."
@@ -35,7 +36,7 @@ def result_lines(results: Sequence[Result]) -> Iterator[str]:
 def log_lines(logs: Logs) -> Iterator[str]:
     for name, text in logs.sections.items():
         yield f"==== {name} ===="
-        yield from map(_harmless, text.splitlines() or ["(empty)"])
+        yield from map(printable, text.splitlines() or ["(empty)"])
         yield ""
 
 
@@ -50,8 +51,3 @@ def _details(result: Result) -> Iterator[str]:
 def _first_few(items: Sequence[str]) -> list[str]:
     more = [f"and {len(items) - _SHOWN} more"] if len(items) > _SHOWN else []
     return [*items[:_SHOWN], *more]
-
-
-def _harmless(text: str) -> str:
-    """Tags, messages and logs are other people's text, which must not drive the terminal."""
-    return "".join(c if c.isprintable() or c == "\t" else repr(c)[1:-1] for c in text)

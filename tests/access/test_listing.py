@@ -42,7 +42,7 @@ def test_each_kind_is_recognized_and_another_cluster_is_left_out():
     assert [row.split()[2:4] for row in table[1:]] == [
         ["karpenter", "own"],
         ["managed", "system"],
-        ["self-managed", "batch?[2J"],
+        ["self-managed", r"batch\x1b[2J"],
     ]
 
 

@@ -27,7 +27,7 @@ def test_every_ec2_node_role_gets_the_agent_policy_and_operators_only_this_clust
     }
     statements = json.loads(evaluate_in(ssm, tmp_path, ssm.one("aws_iam_policy")["policy"]))["Statement"]
     on_instances = [each for each in statements if each["Resource"][0].endswith(":123456789012:instance/*")]
-    assert len(on_instances) == 2
+    assert len(on_instances) == 3  # sessions, keys and console output
     assert all("atlas-dev" in each["Condition"]["StringEquals"].values() for each in on_instances)
     assert "${aws:userid}" in json.dumps(statements)
 

@@ -89,10 +89,6 @@ def _short(text: str) -> str:
     return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
 
 
-def printable(text: str) -> str:
-    return "".join(character if character.isprintable() or character == "\n" else "?" for character in text)
-
-
 def by_cause(risks: Sequence[Risk]) -> list[tuple[str, str]]:
     """Each cause once, with all that follows from it: the kinds, and the sentence."""
     groups: dict[str, list[Risk]] = {}

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from textwrap import fill
 
 from eksmith.plan.model import ACTIONS, Plan, Risk
-from eksmith.plan.reports.details import by_cause, caveats, printable, stack_lines
+from eksmith.plan.reports.details import by_cause, caveats, stack_lines
+from eksmith.terminal import printable_lines
 
 MARKER = "<!-- eksmith-plan -->"
 """The first line, by which a workflow finds its earlier comment."""
@@ -71,7 +72,7 @@ def _fenced(lines: Sequence[str], room: int, *, language: str = "", wrap: bool =
             fill(line, 110, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
             for line in lines
         ]
-    text = re.sub(r"`{3,}", "``", printable("\n".join(lines)))
+    text = re.sub(r"`{3,}", "``", printable_lines("\n".join(lines)))
     if _size(text) > room - 20:
         text = text.encode()[: room - 20 - len(_CUT)].decode(errors="ignore") + _CUT
     return f"```{language}\n{text}\n```"

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from textwrap import indent
 
 from eksmith.plan.model import ACTIONS, Plan, Risk
-from eksmith.plan.reports.details import by_cause, caveats, printable, stack_lines
+from eksmith.plan.reports.details import by_cause, caveats, stack_lines
+from eksmith.terminal import printable_lines
 
 
 def render(plan: Plan, risks: Sequence[Risk]) -> str:
@@ -23,4 +24,4 @@ def render(plan: Plan, risks: Sequence[Risk]) -> str:
     for stack in plan.stacks:
         if lines := stack_lines(stack):
             sections.append("\n".join([f"{stack.name}:", *(f"  {line}" for line in lines)]))
-    return printable("\n\n".join(filter(None, sections)))
+    return printable_lines("\n\n".join(filter(None, sections)))

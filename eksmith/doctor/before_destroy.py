@@ -1,0 +1,130 @@
+"""What is in the cluster's subnets that no destroy will remove, and that would therefore block it.
+
+Ownership is read from AWS and not from state, so this needs no Terraform and works after a failed destroy too.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from constructs_lib.config import PlatformConfig
+from constructs_lib.config.names import CLUSTER_TAG, GROUP_TAG, RELAY_TAG
+from eksmith.aws import Aws
+from eksmith.doctor.reader import tags_of
+from eksmith.errors import UserError
+
+# Their owners are in a stack, or are listed themselves.
+_OWNED_INTERFACE_TYPES = {"ec2_instance_connect_endpoint", "natGateway", "nat_gateway", "trunk", "branch"}
+_OWNED_DESCRIPTIONS = ("ELB ", "Interface for NAT Gateway", "EC2 Instance Connect Endpoint")
+
+
+@dataclass(frozen=True)
+class Blocker:
+    kind: str
+    id: str
+    origin: str
+    fix: str
+
+
+def blockers(aws: Aws, config: PlatformConfig) -> list[Blocker]:
+    """In a VPC that stays, only what belongs to this cluster counts."""
+    existing = config.network.existing
+    vpc_id = existing.vpc_id if existing else _built_vpc(aws, config)
+    in_vpc = [{"Name": "vpc-id", "Values": [vpc_id]}]
+    everything = existing is None
+    return [
+        *_load_balancers(aws, config.name, vpc_id, everything),
+        *_instances(aws, config, in_vpc, everything),
+        *_interfaces(aws, config.name, in_vpc, everything),
+    ]
+
+
+def _built_vpc(aws: Aws, config: PlatformConfig) -> str:
+    filters = [
+        {"Name": "tag:Name", "Values": [config.name]},
+        {"Name": "cidr", "Values": [config.network.cidr]},
+    ]
+    vpcs = list(aws.paged("ec2", "describe_vpcs", "Vpcs", Filters=filters))
+    if len(vpcs) != 1:
+        raise UserError(
+            f"{len(vpcs) or 'No'} VPCs in {config.region} are named {config.name}. Check the region and profile."
+        )
+    return str(vpcs[0]["VpcId"])
+
+
+def _is_of_cluster(tags: dict[str, str], name: str) -> bool:
+    naming = (CLUSTER_TAG, "elbv2.k8s.aws/cluster", "cluster.k8s.amazonaws.com/name")
+    return f"kubernetes.io/cluster/{name}" in tags or name in map(tags.get, naming)
+
+
+def _load_balancers(aws: Aws, name: str, vpc_id: str, everything: bool) -> Iterator[Blocker]:
+    found = [
+        (each["LoadBalancerName"], aws.client("elbv2").describe_tags(ResourceArns=[each["LoadBalancerArn"]]))
+        for each in aws.paged("elbv2", "describe_load_balancers", "LoadBalancers")
+        if each["VpcId"] == vpc_id
+    ]
+    found += [
+        (
+            each["LoadBalancerName"],
+            aws.client("elb").describe_tags(LoadBalancerNames=[each["LoadBalancerName"]]),
+        )
+        for each in aws.paged("elb", "describe_load_balancers", "LoadBalancerDescriptions")
+        if each.get("VPCId") == vpc_id
+    ]
+    for balancer, reply in found:
+        tags = tags_of(reply["TagDescriptions"][0])
+        owners = ("kubernetes.io/service-name", "service.k8s.aws/stack", "ingress.k8s.aws/stack")
+        if owner := next(filter(None, map(tags.get, owners)), None):
+            origin, fix = (
+                f"made for {owner}",
+                "delete that Service or Ingress while its controller still runs",
+            )
+        else:
+            origin, fix = "made outside the platform", "delete it"
+        if everything or _is_of_cluster(tags, name):
+            yield Blocker("load balancer", balancer, origin, fix)
+
+
+def _instances(
+    aws: Aws, config: PlatformConfig, in_vpc: Sequence[Any], everything: bool
+) -> Iterator[Blocker]:
+    alive = {"Name": "instance-state-name", "Values": ["pending", "running", "stopping", "stopped"]}
+    for reservation in aws.paged("ec2", "describe_instances", "Reservations", Filters=[*in_vpc, alive]):
+        for instance in reservation["Instances"]:
+            tags = tags_of(instance)
+            pool = tags.get("karpenter.sh/nodepool")
+            is_ours = _is_of_cluster(tags, config.name)
+            # A destroy ends these through their group, their pool, or the ssm stack.
+            if is_ours and (pool in config.karpenter.pools or GROUP_TAG in tags or RELAY_TAG in tags):
+                continue
+            if pool and is_ours:
+                origin, fix = f"of pool {pool}, which is not in the configuration", "delete that NodePool"
+            else:
+                origin, fix = "launched outside the platform", "terminate it, or the group that launched it"
+            if everything or is_ours:
+                yield Blocker("instance", instance["InstanceId"], origin, fix)
+
+
+def _interfaces(aws: Aws, name: str, in_vpc: Sequence[Any], everything: bool) -> Iterator[Blocker]:
+    own_endpoints = {
+        interface
+        for endpoint in aws.paged("ec2", "describe_vpc_endpoints", "VpcEndpoints", Filters=in_vpc)
+        if tags_of(endpoint).get("Name", "").startswith(f"{name}-")
+        for interface in endpoint.get("NetworkInterfaceIds", [])
+    }
+    for interface in aws.paged("ec2", "describe_network_interfaces", "NetworkInterfaces", Filters=in_vpc):
+        description = interface.get("Description", "")
+        goes_with_its_owner = (
+            interface.get("Attachment", {}).get("InstanceId")
+            or interface.get("InterfaceType") in _OWNED_INTERFACE_TYPES
+            or interface["NetworkInterfaceId"] in own_endpoints
+            or description.startswith(_OWNED_DESCRIPTIONS)
+            or description == f"Amazon EKS {name}"
+            or "fargate-ip-" in description
+        )
+        tags = tags_of({"Tags": interface.get("TagSet", [])})
+        if not goes_with_its_owner and (everything or _is_of_cluster(tags, name)):
+            fix = "delete it" if interface["Status"] == "available" else "delete what it belongs to"
+            yield Blocker(
+                "network interface", interface["NetworkInterfaceId"], description or "no description", fix
+            )

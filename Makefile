@@ -5,6 +5,9 @@ PIPENV_VERSION := 2026.14.2
 export EKSMITH_TOOLCHAIN ?= $(CURDIR)/.toolchain
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 WITH_TOOLS := . "$$EKSMITH_TOOLCHAIN/activate" &&
+# A file stays on one worker, since a scenario's tests are its steps. Deploys mostly wait, so they overlap well.
+WORKERS ?= 3
+PYTEST := pytest --numprocesses $(WORKERS) --dist loadfile
 
 .PHONY: help setup demo lint test judges test-all benchmark lock
 .NOTPARALLEL:
@@ -28,16 +31,17 @@ lint: setup ## Check style, types and the layers
 	$(BIN)/lint-imports --no-logo
 
 test: lint ## Lint, then test, with one full sandbox lifecycle
-	$(WITH_TOOLS) pytest -m "not long"
+	$(WITH_TOOLS) $(PYTEST) -m "not long"
 
 judges: setup ## Install checkov, cloud-init and a newer AWS provider, for the longer tests
 	@$(BIN)/python scripts/judges.py
 
 test-all: test judges ## The same, then the longer scenarios
-	$(WITH_TOOLS) pytest -m long
+	$(WITH_TOOLS) $(PYTEST) -m long
 
-benchmark: setup ## Measure a synth against its targets
+benchmark: setup ## Measure synth, check and plan against their targets
 	@$(WITH_TOOLS) python -m benchmarks
+	@$(WITH_TOOLS) python -m benchmarks.plan
 
 lock: ## Write the Python locks again, after a change to Pipfile or pyproject.toml
 	$(PYTHON) scripts/lock.py $(PIPENV_VERSION)

@@ -1,5 +1,6 @@
 """What is measured, and what must hold. Add a `Case` to CASES, and a `Target` to TARGETS."""
 
+import math
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -30,6 +31,6 @@ def time_ratio(case: Case, baseline: Case) -> Callable[[Results], float]:
 
 TARGETS = [
     Target("Synth time, as a share of ordinary imports", time_ratio(LAZY, ORDINARY), at_most=0.12),
-    Target("Synth peak memory, MiB", lambda results: results[LAZY.name].peak_mib, at_most=300),
+    Target("Synth peak memory, MiB", lambda results: results[LAZY.name].peak_mib or math.inf, at_most=300),
     Target("`eksmith check` time, as a share of an empty app", time_ratio(CHECK, EMPTY_APP), at_most=1),
 ]

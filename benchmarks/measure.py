@@ -27,7 +27,7 @@ class Case:
 @dataclass(frozen=True)
 class Measurement:
     seconds: Sequence[float]
-    peak_mib: float
+    peak_mib: float | None = None
 
     @property
     def median_seconds(self) -> float:

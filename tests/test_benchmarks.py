@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from benchmarks.__main__ import print_targets
-from benchmarks.cases import CASES, LAZY, ORDINARY
+from benchmarks.cases import CASES, LAZY, ORDINARY, TARGETS
 from benchmarks.measure import Case, Measurement, peak_mib, wall_seconds
+from benchmarks.report import print_report
 from eksmith.errors import UserError
 
 
@@ -25,4 +25,4 @@ def test_a_failing_command_is_never_reported_as_fast():
 def test_a_missed_target_fails(seconds, mib, met):
     results = {case.name: Measurement([1], 1) for case in CASES}
     results |= {ORDINARY.name: Measurement([10], 900), LAZY.name: Measurement([seconds], mib)}
-    assert print_targets(results) is met
+    assert print_report(results, TARGETS, 1) is met

@@ -1,0 +1,50 @@
+"""Risks as comparing two configurations shows them. tests/scenarios/test_plan.py has Terraform show them."""
+
+import pytest
+
+from eksmith.plan.risks import risks_of
+from tests.support.comparison import compared
+from tests.support.config_files import public_line
+from tests.support.risky_changes import MORE, ONE_OF_EACH_KIND, SYSTEM, at
+
+CASES = [pytest.param(*case, id=name) for name, case in ONE_OF_EACH_KIND.items()]
+CASES += [pytest.param(*case, id=name, marks=pytest.mark.long) for name, case in MORE.items()]
+
+
+@pytest.mark.parametrize(("changes", "kinds"), CASES)
+def test_a_change_has_exactly_its_risks(changes, kinds):
+    plan = compared(changes)
+    assert any(stack.changed for stack in plan.stacks)
+    risks = risks_of(plan)
+    assert {risk.kind for risk in risks} == kinds, [risk.reason for risk in risks]
+
+
+def test_no_change_is_no_change():
+    assert {stack.status for stack in compared({}).stacks} == {"no-changes"}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("os", ["al2023", "bottlerocket"])
+@pytest.mark.parametrize("key", ["access.ssh.keys", f"{SYSTEM}.user_data", f"{SYSTEM}.labels"])
+def test_a_roll_is_traced_to_its_key(os, key):
+    script = "echo hello" if os == "al2023" else "settings.motd = 'hello'"
+    value = {"keys": [public_line()], "user_data": script, "labels": {"a": "b"}}[key.rpartition(".")[2]]
+    plan = compared(at(key, value), before=at(SYSTEM, {"os": os, "type": "self_managed"}))
+    (roll,) = [risk for risk in risks_of(plan) if risk.kind == "node-roll"]
+    assert roll.cause.removesuffix(" changed").removesuffix(" or `taints`") == f"`{key}`"
+    assert roll.effect == "all nodes of group system roll, 50% at a time, without draining"
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("occupied", "kinds"), [(True, {"will-fail", "node-group-replacement"}), (False, set())]
+)
+def test_removing_a_zone_fails_only_while_it_is_occupied(occupied, kinds):
+    two = ["us-east-1a", "us-east-1b"]
+    before = {
+        "network": {"zones": [*two, "us-east-1c"]},
+        "cluster": {"zones": two},
+        "karpenter": {"node_classes": {"default": {"zones": two}}},
+        "node_groups": {"system": {"zones": [] if occupied else two}},
+    }
+    assert {risk.kind for risk in risks_of(compared(at("network.zones", two), before=before))} == kinds

@@ -27,10 +27,13 @@ _CONSTRUCT_MODULES = {
     "NodePool": "karpenter.node_pool",
     "NodeRole": "cluster.node_role",
     "NodeSecurityGroup": "cluster.node_security_group",
+    "PlanRole": "bootstrap.plan_role",
     "RelayHost": "access.relay",
     "SelfManagedNodeGroup": "nodes.self_managed",
     "SessionManager": "access.session_manager",
+    "StateBucket": "bootstrap.state_bucket",
     "WorkloadRole": "cluster.workload_role",
+    "guard_releases": "cluster.release_guard",
     "helm_provider": "cluster.providers",
     "kubernetes_provider": "cluster.providers",
 }
@@ -41,6 +44,8 @@ if TYPE_CHECKING:
     from constructs_lib.access.session_manager import SessionManager as SessionManager
     from constructs_lib.auth.cluster_auth import ClusterAuth as ClusterAuth
     from constructs_lib.auth.entries import NodeAccessEntry as NodeAccessEntry
+    from constructs_lib.bootstrap.plan_role import PlanRole as PlanRole
+    from constructs_lib.bootstrap.state_bucket import StateBucket as StateBucket
     from constructs_lib.cluster.addon import Addon as Addon
     from constructs_lib.cluster.cluster import Cluster as Cluster
     from constructs_lib.cluster.node_role import NodeRole as NodeRole
@@ -48,6 +53,7 @@ if TYPE_CHECKING:
     from constructs_lib.cluster.providers import helm_provider as helm_provider
     from constructs_lib.cluster.providers import kubernetes_provider as kubernetes_provider
     from constructs_lib.cluster.ref import ClusterRef as ClusterRef
+    from constructs_lib.cluster.release_guard import guard_releases as guard_releases
     from constructs_lib.cluster.workload_role import WorkloadRole as WorkloadRole
     from constructs_lib.config import *  # noqa: F403
     from constructs_lib.karpenter.controller import Karpenter as Karpenter

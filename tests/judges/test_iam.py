@@ -20,6 +20,8 @@ NOT_IN_THE_DATA = {
     "ec2-instance-connect:remotePort": "In the data, under no action. The EC2 User Guide puts it on OpenTunnel.",
     "stand-in:aud": "IAM names an OIDC provider's keys after its issuer, which is one cluster's own.",
     "stand-in:sub": "The same.",
+    "token.actions.githubusercontent.com:aud": "The same, for GitHub's issuer.",
+    "token.actions.githubusercontent.com:sub": "The same.",
 }
 
 

@@ -1,0 +1,1 @@
+"""What an account needs before a team and its CI can deploy and plan."""

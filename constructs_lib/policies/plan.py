@@ -1,0 +1,105 @@
+"""The reads that a plan makes: the AWS provider refreshing eksmith's resources, and the state."""
+
+from collections.abc import Iterable
+
+from constructs_lib.config.arns import partition_of
+from constructs_lib.config.aws import StateConfig
+from constructs_lib.config.names import RELAY_TAG, shell_document_name
+from constructs_lib.policies.document import Statement, allow
+
+READS = {
+    "aws_ami": "ec2:DescribeImages",
+    "aws_autoscaling_group": "autoscaling:DescribeAutoScalingGroups",
+    "aws_availability_zones": "ec2:DescribeAvailabilityZones",
+    "aws_caller_identity": "",
+    "aws_cloudwatch_event_rule": "events:DescribeRule events:ListTagsForResource",
+    "aws_cloudwatch_event_target": "events:ListTargetsByRule",
+    "aws_cloudwatch_log_group": "logs:DescribeLogGroups logs:ListTagsForResource",
+    "aws_default_security_group": "ec2:DescribeSecurityGroups",
+    "aws_ec2_instance_connect_endpoint": "ec2:DescribeInstanceConnectEndpoints",
+    "aws_eip": "ec2:DescribeAddresses ec2:DescribeAddressesAttribute",
+    "aws_eks_access_entry": "eks:DescribeAccessEntry",
+    "aws_eks_access_policy_association": "eks:ListAssociatedAccessPolicies",
+    "aws_eks_addon": "eks:DescribeAddon eks:DescribePodIdentityAssociation",
+    "aws_eks_cluster": "eks:DescribeCluster",
+    "aws_eks_fargate_profile": "eks:DescribeFargateProfile",
+    "aws_eks_identity_provider_config": "eks:DescribeIdentityProviderConfig",
+    "aws_eks_node_group": "eks:DescribeNodegroup",
+    "aws_eks_pod_identity_association": "eks:DescribePodIdentityAssociation",
+    "aws_flow_log": "ec2:DescribeFlowLogs",
+    "aws_iam_instance_profile": "iam:GetInstanceProfile iam:GetRole",
+    "aws_iam_openid_connect_provider": "iam:GetOpenIDConnectProvider",
+    "aws_iam_policy": "iam:GetPolicy iam:GetPolicyVersion",
+    "aws_iam_role": "iam:GetRole iam:GetRolePolicy iam:ListAttachedRolePolicies iam:ListRolePolicies",
+    "aws_iam_role_policy": "iam:GetRolePolicy",
+    "aws_iam_role_policy_attachment": "iam:ListAttachedRolePolicies",
+    "aws_instance": "ec2:DescribeImages ec2:DescribeInstanceAttribute ec2:DescribeInstanceCreditSpecifications"
+    " ec2:DescribeInstanceTypes ec2:DescribeInstances ec2:DescribeTags ec2:DescribeVolumes ec2:DescribeVpcs",
+    "aws_internet_gateway": "ec2:DescribeInternetGateways",
+    "aws_key_pair": "ec2:DescribeKeyPairs",
+    "aws_kms_alias": "kms:ListAliases",
+    "aws_kms_grant": "kms:ListGrants",
+    "aws_kms_key": "kms:DescribeKey kms:GetKeyPolicy kms:GetKeyRotationStatus kms:ListResourceTags",
+    "aws_launch_template": "ec2:DescribeInstanceTypes ec2:DescribeLaunchTemplateVersions ec2:DescribeLaunchTemplates",
+    "aws_nat_gateway": "ec2:DescribeNatGateways",
+    "aws_route": "ec2:DescribeRouteTables",
+    "aws_route_table": "ec2:DescribeRouteTables",
+    "aws_route_table_association": "ec2:DescribeRouteTables",
+    "aws_security_group": "ec2:DescribeSecurityGroups",
+    "aws_sqs_queue": "sqs:GetQueueAttributes sqs:ListQueueTags",
+    "aws_ssm_document": "ssm:DescribeDocument ssm:DescribeDocumentPermission ssm:GetDocument ssm:ListTagsForResource",
+    "aws_ssm_parameter": "ssm:DescribeParameters ssm:GetParameter ssm:GetParameters ssm:ListTagsForResource",
+    "aws_ssm_parameters_by_path": "ssm:GetParametersByPath",
+    "aws_subnet": "ec2:DescribeSubnets",
+    "aws_vpc": "ec2:DescribeNetworkAcls ec2:DescribeRouteTables ec2:DescribeSecurityGroups"
+    " ec2:DescribeVpcAttribute ec2:DescribeVpcs",
+    "aws_vpc_endpoint": "ec2:DescribePrefixLists ec2:DescribeVpcEndpoints",
+    "aws_vpc_endpoint_service": "ec2:DescribeVpcEndpointServices",
+    "aws_vpc_peering_connection": "ec2:DescribeVpcPeeringConnections",
+    "aws_vpc_security_group_egress_rule": "ec2:DescribeSecurityGroupRules",
+    "aws_vpc_security_group_ingress_rule": "ec2:DescribeSecurityGroupRules",
+}
+"""For each type of resource or data source, the actions that reading it takes, separated by spaces."""
+
+# These return contents and not just settings, so each is confined to what is eksmith's or public.
+_PARAMETERS = ("ssm:GetParameter", "ssm:GetParameters", "ssm:GetParametersByPath")
+_DOCUMENTS = ("ssm:GetDocument",)
+_USER_DATA = ("ec2:DescribeInstanceAttribute",)
+
+
+def plan_statements(region: str, state: StateConfig) -> list[Statement]:
+    partition = partition_of(region)
+    settings = _actions(READS.values()) - {*_PARAMETERS, *_DOCUMENTS, *_USER_DATA}
+    iam = {action for action in settings if action.startswith("iam:")}
+    ssm = f"arn:{partition}:ssm:{region}"
+    return [
+        allow("Settings", sorted(settings - iam), ["*"], {"StringEquals": {"aws:RequestedRegion": region}}),
+        allow("Iam", sorted(iam), ["*"]),
+        allow("Parameters", _PARAMETERS, [f"{ssm}::parameter/aws/service/*", f"{ssm}:*:parameter/eksmith/*"]),
+        allow("Documents", _DOCUMENTS, [f"{ssm}:*:document/{shell_document_name('*')}"]),
+        allow(
+            "Relay",
+            _USER_DATA,
+            [f"arn:{partition}:ec2:{region}:*:instance/*"],
+            {"StringEquals": {f"aws:ResourceTag/{RELAY_TAG}": "true"}},
+        ),
+        *_state_statements(partition, state),
+    ]
+
+
+def _actions(lines: Iterable[str]) -> set[str]:
+    return {action for line in lines for action in line.split()}
+
+
+def _state_statements(partition: str, state: StateConfig) -> list[Statement]:
+    bucket = f"arn:{partition}:s3:::{state.bucket}"
+    keys = f"{state.prefix.rstrip('/')}/*.tfstate".lstrip("/")
+    statements = [
+        allow("ReadState", ["s3:GetObject"], [f"{bucket}/{keys}"]),
+        # Without it, S3 answers "denied" and not "missing" for a stack that was never deployed.
+        allow("FindState", ["s3:ListBucket"], [bucket]),
+    ]
+    if state.kms_key:
+        through_s3 = {"StringLike": {"kms:ViaService": "s3.*"}}
+        statements.append(allow("DecryptState", ["kms:Decrypt"], [state.kms_key], through_s3))
+    return statements

@@ -33,7 +33,7 @@ lint: setup ## Check style, types and the layers
 test: lint ## Lint, then test, with one full sandbox lifecycle
 	$(WITH_TOOLS) $(PYTEST) -m "not long"
 
-judges: setup ## Install checkov, cloud-init and a newer AWS provider, for the longer tests
+judges: setup ## Install actionlint, checkov, cloud-init and a newer AWS provider, for the longer tests
 	@$(BIN)/python scripts/judges.py
 
 test-all: test judges ## The same, then the longer scenarios

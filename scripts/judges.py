@@ -13,6 +13,7 @@ from eksmith.toolchain import Toolchain, conda
 
 CHECKOV_LOCK = Path("tests/judges/checkov.lock")
 NEWER_PROVIDER = "terraform-provider-aws==6.46.0"  # as in examples/newer-provider.yaml
+ACTIONLINT = ["actionlint==1.7.12", "shellcheck==0.11.0"]  # the first runs the second on each step
 
 
 def install_checkov(folder: Path) -> None:
@@ -53,6 +54,10 @@ def install_newer_provider(folder: Path) -> None:
     conda.install_packages([NEWER_PROVIDER], folder)
 
 
+def install_actionlint(folder: Path) -> None:
+    conda.install_packages(ACTIONLINT, folder)
+
+
 def ensure(name: str, inputs: str, install: Callable[[Path], None]) -> None:
     folder = Toolchain.find().root / "judges" / name
     stamp, wanted = folder / ".installed", f"{folder}\n{inputs}"
@@ -69,6 +74,7 @@ if __name__ == "__main__":
     try:
         ensure("checkov", CHECKOV_LOCK.read_text(), install_checkov)
         ensure("newer-provider", NEWER_PROVIDER, install_newer_provider)
+        ensure("actionlint", " ".join(ACTIONLINT), install_actionlint)
         ensure("cloud-init", "", install_cloud_init)
     except (UserError, subprocess.CalledProcessError) as error:
         sys.exit(str(error))

@@ -1,0 +1,102 @@
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from constructs_lib import load_config
+from eksmith.cli import app
+from eksmith.graph.mermaid import node
+from eksmith.graph.network_view import network_lines
+from eksmith.graph.stack_view import stack_lines
+from tests.support.examples import CONFIGURATIONS
+from tests.support.synth import REPOSITORY, reference, synth
+
+QUICK = ("platform", "private", "existing-vpc")
+OFF = {"access": {"ssm": False, "eice": False}, "karpenter": False}
+PINNED = {
+    "network": {"nat": "single", "zones": [f"us-east-1{letter}" for letter in "abc"]},
+    "cluster": {"zones": ["us-east-1b", "us-east-1c"]},
+}
+
+
+def edges(lines, arrow):
+    found = (re.fullmatch(rf"(\w+) {re.escape(arrow)}(?:\|.*\|)? (\w+)", line) for line in lines)
+    return {(match[1], match[2]) for match in found if match}
+
+
+def labels(lines):
+    return {id: label.split("<br>") for id, label in re.findall(r'(\w+)\["(.*)"\]', "\n".join(lines))}
+
+
+def assert_drawn_as_synthesized(config, folder):
+    stacks = synth(config, folder)
+
+    def id_of(name):
+        return name.removeprefix(f"{config.name}-").removeprefix("from_").replace("-", "_")
+
+    manifest = json.loads((folder / "manifest.json").read_text())["stacks"]
+    order = {(id_of(need), id_of(name)) for name, each in manifest.items() for need in each["dependencies"]}
+    reads = {
+        (id_of(name), id_of(kind))
+        for kind, stack in stacks.items()
+        for name in stack.all("terraform_remote_state", "data")
+    }
+    lines = stack_lines(config)
+    assert (edges(lines, "-->"), edges(lines, "-.->")) == (reads, order - reads)
+
+    lines, vpc = network_lines(config), stacks["vpc"]
+    drawn = labels(lines)
+    assert {end for arrow in ("-->", "-.->") for pair in edges(lines, arrow) for end in pair} <= set(drawn)
+    subnets = {id: rows for id, rows in drawn.items() if id.startswith(("public_", "private_", "intra_"))}
+    built = {id_of(n.removeprefix("vpc_")): each["cidr_block"] for n, each in vpc.all("aws_subnet").items()}
+    found = {each["id"] for each in vpc.all("aws_subnet", "data").values()}
+    places = {id: rows[0].split()[1] for id, rows in subnets.items()}
+    assert places == built if built else set(places.values()) == found
+    assert {id for id, rows in subnets.items() if "NAT gateway" in rows} == {
+        id_of(each["subnet_id"].split(".")[1].removeprefix("vpc_"))
+        for each in vpc.all("aws_nat_gateway").values()
+    }
+    if built:
+        assert {f"{config.name}-{service}" for service in drawn["endpoints"][1:]} == {
+            each["tags"]["Name"] for each in vpc.all("aws_vpc_endpoint").values()
+        }
+    assert ("relay" in drawn) == bool(stacks["ssm"].all("aws_instance"))
+    ways = {"sessions": stacks["ssm"].resources, "connect": stacks["eice"].resources}
+    ways["direct"] = config.access.ssh.from_cidrs
+    assert {end for start, end in edges(lines, "-->") if start == "operator"} == set(filter(ways.get, ways))
+
+
+@pytest.mark.parametrize(
+    "file",
+    [pytest.param(f, id=f.stem, marks=[] if f.stem in QUICK else [pytest.mark.long]) for f in CONFIGURATIONS],
+)
+def test_an_example_is_drawn_as_it_is_synthesized(file, tmp_path):
+    assert_drawn_as_synthesized(load_config(file), tmp_path)
+
+
+@pytest.mark.parametrize("changes", [OFF, PINNED], ids=["off", "pinned"])
+def test_features_that_are_off_and_pinned_zones_are_too(changes, tmp_path):
+    assert_drawn_as_synthesized(reference(**changes), tmp_path)
+
+
+def test_a_label_holds_no_markup():
+    assert node("a", '"]<b>`*\n%%{', "fa:x") == 'a["#34;#93;#60;b#62;#96;#42;#10;#37;#37;#123;<br>fa#58;x"]'
+
+
+def test_the_readme_shows_the_current_stacks():
+    result = CliRunner().invoke(app, ["graph", "--only=stacks", f"--config={REPOSITORY / 'platform.yaml'}"])
+    assert result.exit_code == 0
+    assert f"```mermaid\n{result.stdout}```" in (REPOSITORY / "README.md").read_text()
+
+
+def test_a_mistake_is_named_without_a_traceback(tmp_path):
+    file = tmp_path / "platform.yaml"
+    file.write_text((REPOSITORY / "platform.yaml").read_text().replace("10.0.0.0/16", "10.0.0.0/27"))
+    command = [sys.executable, "-m", "eksmith", "graph", "--config", file]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "network.cidr" in result.stderr
+    assert "Traceback" not in result.stderr

@@ -17,7 +17,9 @@ from constructs_lib import (
     NodeRole,
     NodeSecurityGroup,
     SessionManager,
+    guard_releases,
     helm_provider,
+    kubernetes_provider,
 )
 
 # isort: split
@@ -33,6 +35,8 @@ stack = TerraformStack(app, f"{NAME}-additions")
 AwsProvider(stack, "aws", region=REGION)
 cluster = ClusterRef.look_up(stack, "cluster", name=NAME, region=REGION)
 helm_provider(stack, cluster, Identity())
+kubernetes_provider(stack, cluster, Identity())
+guard = guard_releases(stack, cluster, Identity())
 
 role = NodeRole(stack, "node_role", cluster_name=NAME, region=REGION, kind="karpenter")
 entry = NodeAccessEntry(stack, "node_entry", cluster=cluster, role_arn=role.arn)
@@ -43,7 +47,9 @@ InstanceConnectEndpoint(
 )
 
 agent = Addon(stack, "agent", cluster=cluster, name="eks-pod-identity-agent")
-karpenter = Karpenter(stack, "karpenter", cluster=cluster, node_role_arn=role.arn, depends_on=[agent.addon])
+karpenter = Karpenter(
+    stack, "karpenter", cluster=cluster, node_role_arn=role.arn, depends_on=[guard, agent.addon]
+)
 node_class = NodeClass(
     stack,
     "class",

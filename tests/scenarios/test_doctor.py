@@ -39,7 +39,6 @@ def deployed(tmp_path_factory):
 @pytest.fixture(scope="module")
 def site(deployed):
     site = faults.Site(deployed)
-    site.iam.create_service_linked_role(AWSServiceName="spot.amazonaws.com")
     site.results_as_deployed = diagnose(site)
     site.play_karpenter()
     with faults.no_agent_policy(site), faults.without_ingress(site, site.cluster_group):

@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 
 from eksmith.sandbox.kubernetes.aws_auth import AWS_AUTH_PATH
 from eksmith.sandbox.kubernetes.client import KubernetesError
+from tests.support.aws_inventory import inventory
 from tests.support.sandbox import COMMAND_SECONDS, STACKS, role_arn, scratch_project, wait_for
 
 pytestmark = pytest.mark.sandbox
@@ -41,38 +42,6 @@ def admin(project):
     return project.kubernetes()
 
 
-def inventory(project):
-    """What AWS says exists, whatever Terraform's state says."""
-    ec2, iam, kms = project.aws("ec2"), project.aws("iam"), project.aws("kms")
-
-    def names(items, key):
-        return sorted(item[key] for item in items if not str(item.get("State")).startswith("delete"))
-
-    keys = [kms.describe_key(KeyId=key["KeyId"])["KeyMetadata"] for key in kms.list_keys()["Keys"]]
-    return {
-        "vpcs": names(ec2.describe_vpcs()["Vpcs"], "VpcId"),
-        "subnets": names(ec2.describe_subnets()["Subnets"], "SubnetId"),
-        "internet gateways": names(ec2.describe_internet_gateways()["InternetGateways"], "InternetGatewayId"),
-        "nat gateways": names(ec2.describe_nat_gateways()["NatGateways"], "NatGatewayId"),
-        "addresses": names(ec2.describe_addresses()["Addresses"], "AllocationId"),
-        "vpc endpoints": names(ec2.describe_vpc_endpoints()["VpcEndpoints"], "VpcEndpointId"),
-        "connect endpoints": names(
-            ec2.describe_instance_connect_endpoints()["InstanceConnectEndpoints"], "InstanceConnectEndpointId"
-        ),
-        "security groups": names(ec2.describe_security_groups()["SecurityGroups"], "GroupId"),
-        "launch templates": names(ec2.describe_launch_templates()["LaunchTemplates"], "LaunchTemplateId"),
-        "roles": names(iam.list_roles()["Roles"], "Arn"),
-        "policies": names(iam.list_policies(Scope="Local")["Policies"], "Arn"),
-        "instance profiles": names(iam.list_instance_profiles()["InstanceProfiles"], "Arn"),
-        "oidc providers": names(iam.list_open_id_connect_providers()["OpenIDConnectProviderList"], "Arn"),
-        "keys": names([key for key in keys if key["KeyState"] != "PendingDeletion"], "KeyId"),
-        "log groups": names(project.aws("logs").describe_log_groups()["logGroups"], "logGroupName"),
-        "event rules": names(project.aws("events").list_rules()["Rules"], "Name"),
-        "queues": project.aws("sqs").list_queues().get("QueueUrls", []),
-        "clusters": project.aws("eks").list_clusters()["clusters"],
-    }
-
-
 def node_group_user_data(project):
     """From the version of the launch template that the node group uses."""
     eks = project.aws("eks")
@@ -94,7 +63,8 @@ def refusal(request):
 
 def test_deploy_builds_all_eight_stacks(project):
     assert [stack for stack in STACKS if not project.resources(stack)] == []
-    assert [kind for kind, found in inventory(project).items() if found == project.before[kind]] == []
+    untouched = {kind for kind, found in inventory(project).items() if found == project.before[kind]}
+    assert untouched <= {"peerings", "flow logs", "instances", "auto scaling groups", "grants"}
 
 
 def test_terraform_validates_each_stack(project):

@@ -39,6 +39,7 @@ def create_app(control_planes: ControlPlanes) -> WSGIApplication:
     """Every AWS service on one endpoint. Like moto's, its state belongs to the process."""
     default_user_config["iam"] = {"load_aws_managed_policies": True}
     ec2.amend_moto_tables()
+    iam.amend_moto_tables()
     return _Application(control_planes)
 
 

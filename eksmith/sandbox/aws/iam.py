@@ -19,10 +19,9 @@ def update_role(call: Call) -> Document:
     return {}
 
 
-def create_service_linked_role(call: Call) -> Response:
+def amend_moto_tables() -> None:
     """moto would name Spot's role after its host, as AWSServiceRoleForspot."""
     SERVICE_NAME_CONVERSION["spot"] = "EC2Spot"
-    return call.forward()
 
 
 def write_managed_policy(call: Call) -> Response:
@@ -63,7 +62,6 @@ def _provider(call: Call) -> Any:
 
 HANDLERS: Handlers = {
     "UpdateRole": update_role,
-    "CreateServiceLinkedRole": create_service_linked_role,
     "CreatePolicy": write_managed_policy,
     "CreatePolicyVersion": write_managed_policy,
     "PutRolePolicy": put_role_policy,

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 
 from moto.ec2.exceptions import InvalidInstanceIdError
 from moto.ec2.models import ec2_backends
@@ -35,12 +36,19 @@ def seed(
         ADMINISTRATORS.update(administrators)
         for arn in [*principals, caller]:
             _ensure_principal(arn, region)
+        _use_spot_once(owner.split(":")[4], get_partition(region))
         for bucket, bucket_region in bucket_regions.items():
             s3 = s3_backends[owner.split(":")[4]][get_partition(bucket_region)]
             if bucket not in s3.buckets:
                 with suppress(BucketAlreadyExists):
                     s3.create_bucket(bucket, bucket_region)
         return _keys(caller, region)
+
+
+@cache
+def _use_spot_once(account: str, partition: str) -> None:
+    """The account starts as one that has used Spot. Only once, so that the role can be taken away again."""
+    iam_backends[account][partition].create_service_linked_role("spot.amazonaws.com", "", "")
 
 
 def find_key(access_key_id: str) -> Key | None:

@@ -39,7 +39,7 @@ CREATE_ONLY = {
     "aws_vpc_security_group_ingress_rule": "security_group_id",
     "helm_release": "name namespace",
 }
-"""Of the attributes that eksmith sets. Source: each resource's page in its provider's documentation."""
+"""Of the attributes that eksmith sets, those whose change replaces the resource."""
 
 _NOT_ATTRIBUTES = ("//", "connection", "depends_on", "lifecycle", "provider", "provisioner")
 _OUTPUT = r"data\.terraform_remote_state\.([\w-]+)\.outputs\.([\w-]+)"

@@ -6,26 +6,38 @@ from contextlib import contextmanager
 
 import pytest
 
+from constructs_lib.policies.plan import READS
+from eksmith.sandbox.kubernetes.aws_auth import AWS_AUTH_PATH
+from eksmith.sandbox.kubernetes.client import KubernetesError
 from tests.support.aws_inventory import inventory, only_in
 from tests.support.risky_changes import BASE, ONE_OF_EACH_KIND
-from tests.support.sandbox import COMMAND_SECONDS, STACKS, reference_settings, scratch_project, wait_for
+from tests.support.sandbox import (
+    COMMAND_SECONDS,
+    STACKS,
+    reference_settings,
+    role_arn,
+    scratch_project,
+    wait_for,
+)
 from tests.support.synth import merged
 
 pytestmark = [pytest.mark.sandbox, pytest.mark.long]
 
-BUCKET = "planned-state"
+BUCKET, PLANNER = "planned-state", role_arn("planner")
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    settings = merged(reference_settings(), {**BASE, "state": {"bucket": BUCKET}})
+    settings = merged(
+        reference_settings(), {**BASE, "state": {"bucket": BUCKET}, "ci": {"plan_role": PLANNER}}
+    )
     with scratch_project(tmp_path_factory.mktemp("plan"), settings) as project:
         project.before = inventory(project)
         yield project
 
 
-def plan(project, *options):
-    result = project.run("eksmith", "plan", "--format", "json", *options, check=False)
+def plan(project, *options, principal=None):
+    result = project.run("eksmith", "plan", "--format", "json", *options, principal=principal, check=False)
     assert "\n{\n" in result.stdout, result.stdout
     report, _ = json.JSONDecoder().raw_decode(result.stdout[result.stdout.index("\n{\n") + 1 :])
     stacks = {stack["name"].removeprefix(f"{project.name}-"): stack for stack in report["stacks"]}
@@ -128,10 +140,24 @@ def test_the_next_rerun_makes_what_was_first_planned_and_nothing_twice(project):
     project.states = bucket(project)
 
 
-def test_once_deployed_there_are_no_changes(project):
-    code, stacks, risks = plan(project, "--detailed-exitcode")
+@pytest.mark.parametrize("principal", [None, PLANNER], ids=["deployer", "plan-role"])
+def test_once_deployed_there_are_no_changes(project, principal):
+    code, stacks, risks = plan(project, "--detailed-exitcode", principal=principal)
     assert (code, risks) == (0, [])
     assert {(stack["status"], *stack["placeholders_from"]) for stack in stacks.values()} == {("no-changes",)}
+
+
+def test_the_plan_roles_policy_has_every_call_that_its_plan_made(project):
+    made = {call.action for call in project.sandbox.aws_calls() if call.caller == PLANNER}
+    allowed = {action for actions in READS.values() for action in actions.split()}
+    assert len(made) > 30
+    assert made - allowed <= {"sts:GetCallerIdentity"}
+
+
+def test_the_plan_role_can_write_nothing_in_the_cluster(project):
+    with pytest.raises(KubernetesError) as refused:
+        project.kubernetes(PLANNER).request("PATCH", AWS_AUTH_PATH, {"data": {"mapUsers": "[]"}})
+    assert refused.value.status == 403
 
 
 @pytest.mark.parametrize("name", ONE_OF_EACH_KIND)

@@ -9,8 +9,11 @@ from eksmith.commands.as_role import as_role
 from eksmith.commands.check import check
 from eksmith.commands.cp import cp
 from eksmith.commands.doctor import doctor
+from eksmith.commands.graph import graph
+from eksmith.commands.init import init
 from eksmith.commands.nodes import nodes
 from eksmith.commands.plan import plan
+from eksmith.commands.schema import schema
 from eksmith.commands.setup import setup
 from eksmith.commands.ssh import SshCommand, ssh
 from eksmith.commands.ssh_config import ssh_config, ssh_prepare
@@ -27,13 +30,16 @@ def eksmith() -> None:
 
 app.command()(check)
 app.command()(plan)
+app.command()(graph)
 app.command()(nodes)
 app.command(cls=SshCommand)(ssh)
 app.command()(cp)
 app.command()(ssh_config)
 app.command()(tunnel)
 app.command()(doctor)
+app.command()(init)
 app.command()(setup)
+app.command()(schema)
 # Run by ssh, and not by people.
 app.command(hidden=True)(ssh_prepare)
 app.command(hidden=True)(as_role)

@@ -1,0 +1,81 @@
+"""`eksmith init`."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from eksmith.errors import UserError
+
+_EXAMPLE_ADMIN = "arn:aws:iam::123456789012:role/platform-admin"
+_EXAMPLE_RANGE = "203.0.113.0/24"
+
+
+def init(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="Created if need be. No file is overwritten.")
+    ],
+    name: Annotated[str | None, typer.Option(help="The cluster's name. Omitted: the folder's.")] = None,
+    region: Annotated[str | None, typer.Option(help="Omitted: us-east-1.")] = None,
+    admin: Annotated[
+        str | None, typer.Option(metavar="ARN", help="The role or user that deploys. Omitted: the sandbox's.")
+    ] = None,
+    api_cidr: Annotated[
+        list[str] | None, typer.Option(metavar="CIDR", help="A range that may reach the API, or `none`.")
+    ] = None,
+    ssh_key: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A public key for the nodes.")
+    ] = None,
+    source: Annotated[
+        str | None,
+        typer.Option(help="eksmith's git+ URL, folder or wheel. Omitted: where it was installed from."),
+    ] = None,
+) -> None:
+    """Write a new project. On a terminal, it asks for what the options leave out."""
+    from eksmith.new_project import Answers, write_project
+
+    def ask(question: str, default: str | None) -> str | None:
+        return str(typer.prompt(question, default, err=True)) if sys.stdin.isatty() else default
+
+    name = name or ask(
+        "Cluster name", re.sub(r"[^A-Za-z0-9_-]+", "-", folder.resolve().name).strip("-_") or "eks"
+    )
+    region = region or ask("AWS region", "us-east-1")
+    admin = admin or ask("The role that deploys", _EXAMPLE_ADMIN)
+    example_range = _EXAMPLE_RANGE if admin == _EXAMPLE_ADMIN else None
+    ranges = api_cidr or [ask("The range that may reach the API, or none", example_range) or ""]
+    if ranges == [""]:
+        raise UserError(
+            "Say who may reach the Kubernetes API: --api-cidr YOUR.ADDRESS/32, or --api-cidr none."
+        )
+    answers = Answers(
+        name=name or "",
+        region=region or "",
+        admin=admin or "",
+        api_cidrs=[] if ranges == ["none"] else ranges,
+        ssh_keys=[key for file in ssh_key or [] for key in _keys_in(file)],
+    )
+    for written in write_project(folder, answers, source):
+        typer.echo(folder / written)
+    steps = f"Next, in {folder}: eksmith setup && . .toolchain/activate, then eksmith sandbox demo or cdktf deploy '*'."
+    only_sandbox = " It names the sandbox's account, so edit platform.yaml before AWS." * (
+        admin == _EXAMPLE_ADMIN
+    )
+    typer.echo(steps + only_sandbox, err=True)
+
+
+def _keys_in(file: Path) -> list[str]:
+    """The keys themselves, since CI and colleagues don't have the file."""
+    from constructs_lib.config.ssh_keys import key_lines
+
+    try:
+        text = file.expanduser().read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeDecodeError):
+        raise UserError(
+            f"Can't read {file} as text. Give a public key's file, such as ~/.ssh/id_ed25519.pub."
+        ) from None
+    if "PRIVATE KEY" in text or text.startswith("PuTTY-User-Key"):
+        raise UserError(f"{file} is a private key. Give the public one, whose name ends in .pub.")
+    return [line for _, line in key_lines(text)]

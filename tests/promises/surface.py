@@ -1,0 +1,68 @@
+"""Everything that users can come to depend on, one fact a line."""
+
+import hashlib
+import inspect
+import json
+
+import typer
+from pydantic import BaseModel
+
+import constructs_lib
+import stacks
+from constructs_lib.config.annotations import key_paths
+from constructs_lib.rules import all_rules
+from eksmith.cli import app
+from stacks.outputs import OUTPUTS
+from tests.support.synth import REPOSITORY, synth
+
+EXAMPLES = [REPOSITORY / "platform.yaml", *sorted(REPOSITORY.glob("examples/*.yaml"))]
+
+
+def interface():
+    for package in (constructs_lib, stacks):
+        for name in package.__all__:
+            yield from _public(f"{package.__name__}.{name}", getattr(package, name))
+    yield from (f"key {'.'.join(path)}" for path in key_paths(constructs_lib.PlatformConfig))
+    yield from (f"output {stack}.{name}" for stack, names in OUTPUTS.items() for name in names)
+    yield from (f"rule {rule.code}" for rule in all_rules())
+    yield from _commands("eksmith", typer.main.get_command(app))
+
+
+def _public(name, thing):
+    yield f"name {name}"
+    if inspect.isclass(thing) and issubclass(thing, BaseModel):
+        for key, field in thing.model_fields.items():
+            if isinstance(field.default, str | int | list) and field.default not in ("", []):
+                yield f"default {thing.__name__}.{key} = {json.dumps(field.default)}"
+    elif inspect.isclass(thing) or inspect.isfunction(thing):
+        function = thing.__init__ if inspect.isclass(thing) else thing
+        yield from (
+            f"argument {name}({each})" for each in inspect.signature(function).parameters if each != "self"
+        )
+
+
+def _commands(name, command):
+    yield f"command {name}"
+    yield from (
+        f"flag {name} {flag}" for each in command.params for flag in each.opts if flag.startswith("-")
+    )
+    for word, child in getattr(command, "commands", {}).items():
+        yield from _commands(f"{name} {word}", child)
+
+
+def deployment(example):
+    """An address that a `moved` block leads from still counts."""
+    for kind, stack in synth(constructs_lib.load_config(example)).items():
+        moved = [block["from"] for block in stack.json.get("moved", [])]
+        yield from (f"address {kind} {address}" for address in [*stack.resources, *moved])
+        for address, block in stack.resources.items():
+            if (rolling := _what_rolls_nodes(address, block)) is not None:
+                text = json.dumps([rolling, stack.json.get("locals")], sort_keys=True)
+                yield f"digest {kind} {address} {hashlib.sha256(text.encode()).hexdigest()[:16]}"
+
+
+def _what_rolls_nodes(address, block):
+    """User data, and all else in a launch template, a class or a pool."""
+    if address.startswith("aws_launch_template."):
+        return {key: value for key, value in block.items() if key not in ("depends_on", "lifecycle")}
+    return block["values"] if address.startswith(("helm_release.class_", "helm_release.pool_")) else None

@@ -67,7 +67,7 @@ def init(
 
 
 def _keys_in(file: Path) -> list[str]:
-    """The keys themselves, since CI and colleagues don't have the file."""
+    """The keys themselves, since other machines don't have the file."""
     from constructs_lib.config.ssh_keys import key_lines
 
     try:

@@ -13,9 +13,9 @@ from eksmith.aws import Aws
 from eksmith.doctor.reader import tags_of
 from eksmith.errors import UserError
 
-# Their owners are in a stack, or are listed themselves.
-_OWNED_INTERFACE_TYPES = {"ec2_instance_connect_endpoint", "natGateway", "nat_gateway", "trunk", "branch"}
-_OWNED_DESCRIPTIONS = ("ELB ", "Interface for NAT Gateway", "EC2 Instance Connect Endpoint")
+# These go with an instance or a load balancer, which is listed itself.
+_OWNED_INTERFACE_TYPES = {"trunk", "branch"}
+_LOAD_BALANCERS_PREFIX = "ELB "
 
 
 @dataclass(frozen=True)
@@ -105,20 +105,31 @@ def _instances(
                 yield Blocker("instance", instance["InstanceId"], origin, fix)
 
 
-def _interfaces(aws: Aws, name: str, in_vpc: Sequence[Any], everything: bool) -> Iterator[Blocker]:
-    own_endpoints = {
-        interface
-        for endpoint in aws.paged("ec2", "describe_vpc_endpoints", "VpcEndpoints", Filters=in_vpc)
-        if tags_of(endpoint).get("Name", "").startswith(f"{name}-")
-        for interface in endpoint.get("NetworkInterfaceIds", [])
+def _own_interfaces(aws: Aws, name: str, in_vpc: Sequence[Any]) -> Iterator[str]:
+    """Those of the gateways and endpoints that the stacks made, and named after the platform."""
+    listings = {
+        "describe_nat_gateways": "NatGateways",
+        "describe_vpc_endpoints": "VpcEndpoints",
+        "describe_instance_connect_endpoints": "InstanceConnectEndpoints",
     }
+    for operation, key in listings.items():
+        for owner in aws.paged("ec2", operation, key, Filters=in_vpc):
+            if f"{tags_of(owner).get('Name')}-".startswith(f"{name}-"):
+                yield from owner.get("NetworkInterfaceIds", [])
+                yield from (
+                    each.get("NetworkInterfaceId", "") for each in owner.get("NatGatewayAddresses", [])
+                )
+
+
+def _interfaces(aws: Aws, name: str, in_vpc: Sequence[Any], everything: bool) -> Iterator[Blocker]:
+    own = set(_own_interfaces(aws, name, in_vpc))
     for interface in aws.paged("ec2", "describe_network_interfaces", "NetworkInterfaces", Filters=in_vpc):
         description = interface.get("Description", "")
         goes_with_its_owner = (
             interface.get("Attachment", {}).get("InstanceId")
             or interface.get("InterfaceType") in _OWNED_INTERFACE_TYPES
-            or interface["NetworkInterfaceId"] in own_endpoints
-            or description.startswith(_OWNED_DESCRIPTIONS)
+            or interface["NetworkInterfaceId"] in own
+            or description.startswith(_LOAD_BALANCERS_PREFIX)
             or description == f"Amazon EKS {name}"
             or "fargate-ip-" in description
         )

@@ -108,6 +108,7 @@ assert loaded("kubernetes") == set()
 """)
 
 
+@pytest.mark.long
 def test_the_switch_gives_ordinary_loading():
     run(
         "load_lazily(); import cdktf_cdktf_provider_helm; assert 'release' in loaded('helm')",
@@ -115,6 +116,7 @@ def test_the_switch_gives_ordinary_loading():
     )
 
 
+@pytest.mark.long
 def test_an_unfamiliar_jsii_gives_ordinary_loading_and_a_warning():
     result = run("""
 from jsii import _reference_map

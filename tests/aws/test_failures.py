@@ -61,6 +61,7 @@ def test_each_refusal_has_its_remedy(tmp_path, refusing, code, extra, says):
         call()
 
 
+@pytest.mark.long
 def test_a_command_prints_one_line_and_never_loads_jsii(tmp_path, refusing):
     refusing("RequestExpired")
     command = [

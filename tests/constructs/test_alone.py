@@ -67,6 +67,7 @@ def everything_else(stack, network, cluster):
     return group
 
 
+@pytest.mark.long
 def test_all_constructs_validate_across_two_stacks_and_take_an_override(tmp_path):
     app = App(outdir=str(tmp_path))
     group = everything_else(new_stack(app, "upper"), *base(new_stack(app, "lower")))

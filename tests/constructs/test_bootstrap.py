@@ -57,6 +57,7 @@ def test_every_type_that_the_platform_uses_has_its_reads():
 
 
 @pytest.mark.parametrize("prefix", ["", "teams/eks/"])
+@pytest.mark.long
 def test_it_reads_each_stacks_state_and_can_neither_write_nor_lock_it(prefix):
     settings = {"bucket": "my-state", "prefix": prefix}
     for stack in synth(reference(state=settings)).values():

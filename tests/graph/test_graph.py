@@ -73,6 +73,7 @@ def assert_drawn_as_synthesized(config, folder):
     "file",
     [pytest.param(f, id=f.stem, marks=[] if f.stem in QUICK else [pytest.mark.long]) for f in CONFIGURATIONS],
 )
+@pytest.mark.long
 def test_an_example_is_drawn_as_it_is_synthesized(file, tmp_path):
     assert_drawn_as_synthesized(load_config(file), tmp_path)
 

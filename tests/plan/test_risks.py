@@ -7,8 +7,11 @@ from tests.support.comparison import compared
 from tests.support.config_files import public_line
 from tests.support.risky_changes import MORE, ONE_OF_EACH_KIND, SYSTEM, at
 
-CASES = [pytest.param(*case, id=name) for name, case in ONE_OF_EACH_KIND.items()]
-CASES += [pytest.param(*case, id=name, marks=pytest.mark.long) for name, case in MORE.items()]
+QUICK = ("harmless", "karpenter-off")
+CASES = [
+    pytest.param(*case, id=name, marks=[pytest.mark.long] * (name not in QUICK))
+    for name, case in (ONE_OF_EACH_KIND | MORE).items()
+]
 
 
 @pytest.mark.parametrize(("changes", "kinds"), CASES)

@@ -93,9 +93,11 @@ def test_tags_fit(stacks):
     ],
 )
 def test_policies_fit(stacks, kind, key, limit):
-    policies = [
-        re.sub(r"\$\{[^{}]*\}", LONGEST_REFERENCE, block[key]) for _, block in resources(stacks, kind)
-    ]
+    def longest(reference):
+        is_account_id = reference[0].startswith('${element(split(":"')
+        return "0" * 12 if is_account_id else LONGEST_REFERENCE
+
+    policies = [re.sub(r"\$\{[^{}]*\}", longest, block[key]) for _, block in resources(stacks, kind)]
     assert max(map(len, policies)) <= limit
 
 

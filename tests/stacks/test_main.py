@@ -22,6 +22,7 @@ def files(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.long
 def test_the_same_input_gives_the_same_bytes_with_no_tool_but_node(tmp_path):
     (tmp_path / "platform.yaml").write_text(REFERENCE)
     first = run_main(tmp_path, PYTHONHASHSEED="1")
@@ -33,6 +34,7 @@ def test_the_same_input_gives_the_same_bytes_with_no_tool_but_node(tmp_path):
     assert files(tmp_path / "out") == before
 
 
+@pytest.mark.long
 def test_a_folder_gives_a_platform_for_each_file(tmp_path):
     (tmp_path / "clusters").mkdir()
     for name in ("dev", "prod"):

@@ -34,6 +34,7 @@ def test_without_entries_it_is_bound_to_a_role_that_only_reads(tmp_path):
     assert {verb for rule in role["rule"] for verb in rule["verbs"]} == {"get", "list"}
 
 
+@pytest.mark.long
 def test_it_passes_both_deployer_checks_and_changes_only_the_auth_stack(tmp_path):
     stacks = planned_by_ci()
     assert {kind for kind, _ in differences(reference_stacks(), stacks)} == {"auth"}

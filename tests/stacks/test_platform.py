@@ -61,6 +61,7 @@ def test_order_in_the_file_changes_nothing():
     assert differences(reference_stacks(), synth(reordered)) == {}
 
 
+@pytest.mark.long
 def test_a_zone_that_sorts_first_changes_only_what_belongs_to_it():
     pinned = ["us-east-1b", "us-east-1c"]
 
@@ -116,6 +117,7 @@ def identities(stacks):
     return set(found)
 
 
+@pytest.mark.long
 def test_one_identity_reaches_everything_and_a_variable_overrides_all_but_auth(monkeypatch):
     config = reference(
         aws={"profile": "work", "assume_role": ROLE}, state={"bucket": "state", "prefix": "eks/"}

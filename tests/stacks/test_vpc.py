@@ -1,6 +1,7 @@
 from ipaddress import IPv4Network
 from itertools import combinations
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -58,6 +59,7 @@ def test_each_zone_uses_its_own_nat_and_peering_routes_both_ways():
     assert stacks["vpc"].one("aws_flow_log")["traffic_type"] == "ALL"
 
 
+@pytest.mark.long
 def test_without_nat_the_endpoints_follow_the_features():
     def endpoints(**changes):
         vpc = synth(reference(network={"nat": "none"}, **changes))["vpc"]

@@ -5,6 +5,11 @@ import pytest
 from tests.support.emulated_aws import serve
 
 
+def pytest_itemcollected(item):
+    if "emulated_aws" in item.fixturenames:
+        item.add_marker(pytest.mark.sandbox)
+
+
 @pytest.fixture(scope="session")
 def emulated_aws():
     with serve() as aws:

@@ -15,7 +15,8 @@ from eksmith.sandbox.node.machine import Machine
 from eksmith.sandbox.node.user_data import BootPlan, plan_boot
 from tests.support.node_access import new_key
 
-pytestmark = pytest.mark.sandbox
+# Long, since `make test` must pass where user namespaces are forbidden.
+pytestmark = [pytest.mark.sandbox, pytest.mark.long]
 
 
 def machine_in(folder, **plan):

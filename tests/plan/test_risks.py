@@ -2,6 +2,7 @@
 
 import pytest
 
+from eksmith.plan.model import UNKNOWN, Plan, Resource, StackPlan
 from eksmith.plan.risks import risks_of
 from tests.support.comparison import compared
 from tests.support.config_files import public_line
@@ -20,6 +21,31 @@ def test_a_change_has_exactly_its_risks(changes, kinds):
     assert any(stack.changed for stack in plan.stacks)
     risks = risks_of(plan)
     assert {risk.kind for risk in risks} == kinds, [risk.reason for risk in risks]
+
+
+NODES = "- {rolearn: 'arn:aws:iam::123456789012:role/nodes', groups: ['system:nodes']}"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kinds"), [(NODES, "[]", ["access-loss"]), (NODES, UNKNOWN, []), ("- {broken", NODES, [])]
+)
+def test_a_node_mapping_is_lost_only_where_both_sides_of_aws_auth_can_be_read(old, new, kinds):
+    before, after = ({"metadata": [{"name": "aws-auth"}], "data": {"mapRoles": text}} for text in (old, new))
+    entry = {"principal_arn": "arn:aws:iam::123456789012:role/admin", "type": "STANDARD"}
+    resources = [
+        Resource(
+            stack="a",
+            address="m",
+            type="kubernetes_config_map_v1",
+            action="change",
+            before=before,
+            after=after,
+        ),
+        Resource(
+            stack="a", address="e", type="aws_eks_access_entry", action="none", before=entry, after=entry
+        ),
+    ]
+    assert [risk.kind for risk in risks_of(Plan([StackPlan(name="a", resources=resources)]))] == kinds
 
 
 def test_no_change_is_no_change():

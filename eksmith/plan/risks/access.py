@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
-from eksmith.plan.model import Plan, Resource, Risk, listed, value_at
+from eksmith.plan.model import UNKNOWN, Plan, Resource, Risk, listed, value_at
 from eksmith.plan.risk_kind import RiskKind
 from eksmith.plan.risks.ranges import beyond, public_api_ranges
 from eksmith.plan.risks.wording import joined, risk
@@ -25,10 +26,14 @@ Loss = tuple[Resource, str, str]
 
 def _principals(plan: Plan) -> Iterator[Loss]:
     for stack in plan.stacks:
-        before, after = _grants(stack.resources, "before"), _grants(stack.resources, "after")
-        if after is None or before is None:
-            continue
-        # EKS maps these two itself once there is no aws-auth.
+        # An aws-auth that is malformed, or unknown until apply, can't be compared. The entries still can.
+        config_maps = [
+            each
+            for each in _aws_auths(stack.resources)
+            if None not in (_rows(each.before), _rows(each.after))
+        ]
+        before, after = (_grants(stack.resources, config_maps, side) for side in ("before", "after"))
+        # EKS maps managed and Fargate nodes itself once there is no aws-auth.
         has_config_map = any(each.after for each in _aws_auths(stack.resources))
         for principal, (resource, had) in before.items():
             if principal not in after:
@@ -54,8 +59,20 @@ def _aws_auths(resources: list[Resource]) -> list[Resource]:
     return [each for each in named if "aws-auth" in (each.old("metadata.name"), each.new("metadata.name"))]
 
 
-def _grants(resources: list[Resource], side: str) -> dict[str, tuple[Resource, set[str]]] | None:
-    """Each principal's groups and policies, by entry or aws-auth. None if some aren't known until apply."""
+def _rows(config_map: Any) -> list[dict[str, Any]] | None:
+    texts = [value_at(config_map, f"data.{key}") or "" for key in ("mapRoles", "mapUsers")]
+    if UNKNOWN in texts:
+        return None
+    try:
+        return [row for text in texts for row in listed(YAML(typ="safe").load(text)) if isinstance(row, dict)]
+    except YAMLError:
+        return None
+
+
+def _grants(
+    resources: list[Resource], config_maps: list[Resource], side: str
+) -> dict[str, tuple[Resource, set[str]]]:
+    """Each principal's groups and policies, by entry or aws-auth."""
     grants: dict[str, tuple[Resource, set[str]]] = {}
 
     def grant(resource: Resource, arn: Any, rights: list[Any]) -> None:
@@ -76,14 +93,9 @@ def _grants(resources: list[Resource], side: str) -> dict[str, tuple[Resource, s
             policy = str(values["policy_arn"]).rpartition("/")[2]
             scoped = [f"{policy} in {name}" for name in listed(value_at(values, "access_scope.namespaces"))]
             grant(resource, arn, scoped or ["system:masters" if policy == _CLUSTER_ADMIN else policy])
-    for resource in _aws_auths(resources):
-        data = value_at(getattr(resource, side), "data") or {}
-        texts = [data.get(key, "") for key in ("mapRoles", "mapUsers")] if isinstance(data, dict) else [data]
-        for text in texts:
-            if not isinstance(text, str):
-                return None if side == "before" or not grants else grants
-            for row in listed(YAML(typ="safe").load(text)):
-                grant(resource, row.get("rolearn") or row.get("userarn"), listed(row.get("groups")))
+    for resource in config_maps:
+        for row in _rows(getattr(resource, side)) or []:
+            grant(resource, row.get("rolearn") or row.get("userarn"), listed(row.get("groups")))
     return grants
 
 

@@ -16,15 +16,11 @@ _UNCONFINABLE = (
     "ec2:DescribeLaunchTemplateVersions",
     "ec2:DescribeNatGateways",
     "ec2:DescribeNetworkAcls",
-    "ec2:DescribeNetworkInterfaces",
     "ec2:DescribeRouteTables",
     "ec2:DescribeSecurityGroups",
     "ec2:DescribeSubnets",
     "ec2:DescribeVpcEndpoints",
-    "ec2:DescribeVpcs",
     "ec2:GetEbsDefaultKmsKeyId",
-    "elasticloadbalancing:DescribeLoadBalancers",
-    "elasticloadbalancing:DescribeTags",
     "ssm:DescribeInstanceInformation",
 )
 _CLUSTER_READS = (

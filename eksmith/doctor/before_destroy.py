@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from botocore.exceptions import ClientError
+
 from constructs_lib.config import PlatformConfig
 from constructs_lib.config.names import CLUSTER_TAG, GROUP_TAG, RELAY_TAG
-from eksmith.aws import Aws
+from eksmith.aws import Aws, is_denied
 from eksmith.doctor.reader import tags_of
 from eksmith.errors import UserError
 
@@ -27,6 +29,16 @@ class Blocker:
 
 
 def blockers(aws: Aws, config: PlatformConfig) -> list[Blocker]:
+    """The operator policies don't cover these reads: a destroy is the deployer's business."""
+    try:
+        return _blockers(aws, config)
+    except ClientError as error:
+        if not is_denied(error):
+            raise
+        raise UserError(f"AWS denied {error.operation_name}. Run this as whoever will destroy.") from error
+
+
+def _blockers(aws: Aws, config: PlatformConfig) -> list[Blocker]:
     """In a VPC that stays, only what belongs to this cluster counts."""
     existing = config.network.existing
     vpc_id = existing.vpc_id if existing else _built_vpc(aws, config)

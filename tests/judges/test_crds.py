@@ -24,7 +24,7 @@ def api(tmp_path_factory):
 def test_every_manifest_is_accepted(api, example, tmp_path):
     found = manifests(tmp_path, stacks_of(example))
     if example in PROGRAMS:
-        assert found
+        assert bool(found) == ("NodeClass(" in example.read_text())
     else:
         karpenter = load_config(example).karpenter
         assert len(found) == len(karpenter.classes) + len(karpenter.pools)

@@ -4,11 +4,16 @@ import os
 import tempfile
 
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from eksmith.toolchain import Toolchain
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+# Hypothesis also draws the constants of whichever of our modules are imported, which differs from one worker
+# and run to the next. It has no setting for that, so this tells it that none is ours.
+assert hasattr(providers, "is_local_module_file")
+providers.is_local_module_file = lambda _: False
 
 _KEPT = ("EKSMITH_TOOLCHAIN", "EKSMITH_SANDBOX_CRDS")
 for _name in list(os.environ):

@@ -211,9 +211,12 @@ def accesses(place, *, vpc_exists):
     endpoint = {"existing": {"id": "eice-0aaaaaaaa", "security_group_id": "sg-0aaaaaaaa"}}
     keys = st.lists(LABEL_TEXT.map(lambda text: f"{KEY_PAIR} Zoë ${{{text}}}"), min_size=1, max_size=1)
     return section(
-        ssm=SWITCH
-        | section(
-            transcripts=SWITCH, relay=SWITCH | one_of({"instance_type": "z99.nano", "architecture": "x86_64"})
+        ssm=one_of(
+            True,
+            False,
+            {"transcripts": True},
+            {"transcripts": {"retention_days": 7}, "relay": True},
+            {"relay": {"instance_type": "z99.nano", "architecture": "x86_64"}},
         ),
         eice=one_of(True, False, *([endpoint] if vpc_exists else [])),
         ssh=section({"keys": keys}, instance_connect=SWITCH)

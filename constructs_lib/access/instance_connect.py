@@ -12,6 +12,7 @@ from constructs_lib.cluster.ref import ClusterRef
 from constructs_lib.config.access import ExistingEndpointConfig
 from constructs_lib.policies.operator import endpoint_statements
 from constructs_lib.terraform.ingress import allow_group
+from constructs_lib.terraform.security_group import empty_security_group
 
 
 class InstanceConnectEndpoint(Construct):
@@ -62,13 +63,13 @@ class InstanceConnectEndpoint(Construct):
         )
 
     def _create(self, name: str, vpc_id: str, subnet_id: str, node_security_group_id: str) -> tuple[str, str]:
-        self.security_group = SecurityGroup(
+        self.security_group = empty_security_group(
             self,
             "group",
-            name_prefix=f"eice-{name}-",
+            cluster_name=name,
+            purpose="eice",
             description="The Instance Connect Endpoint",
             vpc_id=vpc_id,
-            tags={"Name": f"{name}-eice"},
         )
         VpcSecurityGroupEgressRule(
             self,

@@ -15,7 +15,6 @@ from cdktf_cdktf_provider_aws.eks_cluster import (
 from cdktf_cdktf_provider_aws.iam_openid_connect_provider import IamOpenidConnectProvider
 from cdktf_cdktf_provider_aws.kms_alias import KmsAlias
 from cdktf_cdktf_provider_aws.kms_key import KmsKey
-from cdktf_cdktf_provider_aws.security_group import SecurityGroup
 from constructs import Construct
 
 from constructs_lib.cluster.ref import ClusterRef
@@ -29,6 +28,7 @@ from constructs_lib.terraform.conditions import must_hold
 from constructs_lib.terraform.ids import require_known
 from constructs_lib.terraform.ingress import allow_ingress
 from constructs_lib.terraform.role import Role
+from constructs_lib.terraform.security_group import empty_security_group
 
 _CREATOR_FLAG = "access_config[0].bootstrap_cluster_creator_admin_permissions"
 
@@ -77,13 +77,13 @@ class Cluster(Construct):
             self, "logs", name=f"/aws/eks/{name}/cluster", retention_in_days=config.log_retention_days
         )
         # Not EKS's own group: nodes have that one too, and would inherit the rules.
-        self.api_security_group = SecurityGroup(
+        self.api_security_group = empty_security_group(
             self,
             "api",
-            name_prefix=f"api-{name}-",
+            cluster_name=name,
+            purpose="api",
             description="The private Kubernetes API endpoint",
             vpc_id=vpc_id,
-            tags={"Name": f"{name}-api"},
         )
         allow_ingress(
             self,

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from cdktf_cdktf_provider_aws.security_group import SecurityGroup
 from cdktf_cdktf_provider_aws.vpc_security_group_egress_rule import VpcSecurityGroupEgressRule
 from constructs import Construct
 
 from constructs_lib.config.nodes import IngressRuleConfig
 from constructs_lib.rules import require_valid
 from constructs_lib.terraform.ingress import allow_ingress
+from constructs_lib.terraform.security_group import empty_security_group
 
 
 class NodeSecurityGroup(Construct):
@@ -28,13 +28,13 @@ class NodeSecurityGroup(Construct):
         ingress: Mapping[str, IngressRuleConfig] | None = None,
     ) -> None:
         super().__init__(scope, id)
-        self.security_group = SecurityGroup(
+        self.security_group = empty_security_group(
             self,
             "Default",
-            name_prefix=f"nodes-{cluster_name}-",
+            cluster_name=cluster_name,
+            purpose="nodes",
             description="EKS nodes",
             vpc_id=vpc_id,
-            tags={"Name": f"{cluster_name}-nodes"},
         )
         self.egress = VpcSecurityGroupEgressRule(
             self,

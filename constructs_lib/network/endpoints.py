@@ -16,6 +16,7 @@ from constructs import Construct
 from constructs_lib.config.arns import partition_of
 from constructs_lib.terraform.ids import slug
 from constructs_lib.terraform.ingress import allow_ingress
+from constructs_lib.terraform.security_group import empty_security_group
 from constructs_lib.terraform.text import expression, term
 
 
@@ -50,13 +51,13 @@ class VpcEndpoints(Construct):
         self.interfaces: dict[str, VpcEndpoint] = {}
         if not services:
             return
-        self.security_group = SecurityGroup(
+        self.security_group = empty_security_group(
             self,
             "interfaces",
-            name_prefix=f"endpoints-{name}-",
+            cluster_name=name,
+            purpose="endpoints",
             description="VPC interface endpoints",
             vpc_id=vpc_id,
-            tags={"Name": f"{name}-endpoints"},
         )
         allow_ingress(
             self,

@@ -8,8 +8,12 @@ from pathlib import Path
 
 
 def acquire(path: Path, *, shared: bool = False, wait: bool = True) -> int:
-    """A descriptor that holds the lock until closed. Without `wait`, may raise BlockingIOError."""
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    """A descriptor that holds the lock until closed.
+
+    Without `wait` it only tries, and may raise BlockingIOError or FileNotFoundError. A try creates no file,
+    or the daemon's polling would refill a folder that someone is deleting.
+    """
+    descriptor = os.open(path, os.O_RDWR | (os.O_CREAT if wait else 0), 0o600)
     try:
         fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
     except BaseException:
@@ -32,5 +36,7 @@ def is_held(path: Path) -> bool:
     try:
         with holding(path, wait=False):
             return False
+    except FileNotFoundError:
+        return False
     except BlockingIOError:
         return True

@@ -3,7 +3,6 @@
 import json
 import os
 import pty
-import shutil
 import signal
 import subprocess
 import sys
@@ -178,5 +177,6 @@ def test_a_killed_daemon_takes_its_servers_along_and_the_next_start_is_fresh(she
     assert list(shell.sandbox.folder.state.iterdir()) == []
 
     pids = family(shell.sandbox.status().pid)
-    shutil.rmtree(shell.sandbox.folder.root)
+    # Not shutil.rmtree, which fails if the daemon, tidying up, deletes a file first.
+    subprocess.run(["rm", "-rf", shell.sandbox.folder.root], check=True)
     wait_until_gone(pids)

@@ -8,11 +8,10 @@ from cdktf_cdktf_provider_aws.security_group import SecurityGroup
 from cdktf_cdktf_provider_aws.vpc_security_group_egress_rule import VpcSecurityGroupEgressRule
 from constructs import Construct
 
-from constructs_lib.access.session_manager import AGENT_POLICY
 from constructs_lib.cluster.ref import ClusterRef
 from constructs_lib.config.access import RelayConfig
 from constructs_lib.config.instance_types import hardware_of
-from constructs_lib.config.names import CLUSTER_TAG, RELAY_TAG, role_name
+from constructs_lib.config.names import CLUSTER_TAG, RELAY_TAG, SSM_POLICY, role_name
 from constructs_lib.policies.document import trust_ec2
 from constructs_lib.rules import require_valid
 from constructs_lib.terraform.ingress import allow_group
@@ -44,7 +43,7 @@ class RelayHost(Construct):
             name=name,
             partition=cluster.partition,
             trust=trust_ec2(cluster.partition),
-            policies=[AGENT_POLICY],
+            policies=[SSM_POLICY],
             permissions_boundary=permissions_boundary,
         )
         self.security_group = SecurityGroup(

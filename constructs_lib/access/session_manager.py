@@ -10,10 +10,8 @@ from constructs_lib.access.transcripts import Transcripts
 from constructs_lib.cluster.ref import ClusterRef
 from constructs_lib.config.access import TranscriptsConfig
 from constructs_lib.config.arns import policy_arn
-from constructs_lib.config.names import shell_document_name
+from constructs_lib.config.names import SSM_POLICY, shell_document_name
 from constructs_lib.policies.operator import session_manager_statements
-
-AGENT_POLICY = "AmazonSSMManagedInstanceCore"
 
 
 class SessionManager(Construct):
@@ -38,7 +36,7 @@ class SessionManager(Construct):
         super().__init__(scope, id)
         self.attachments = {
             key: IamRolePolicyAttachment(
-                self, f"{key}_nodes", role=name, policy_arn=policy_arn(AGENT_POLICY, cluster.partition)
+                self, f"{key}_nodes", role=name, policy_arn=policy_arn(SSM_POLICY, cluster.partition)
             )
             for key, name in node_role_names.items()
         }

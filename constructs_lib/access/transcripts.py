@@ -10,7 +10,8 @@ from constructs import Construct
 
 from constructs_lib.config.access import TranscriptsConfig
 from constructs_lib.config.names import shell_document_name
-from constructs_lib.policies.document import allow, document
+from constructs_lib.policies.document import document
+from constructs_lib.policies.logs import log_writer_statements
 
 
 class Transcripts(Construct):
@@ -52,11 +53,7 @@ class Transcripts(Construct):
 
     def allow_writes(self, id: str, role_name: str) -> IamRolePolicy:
         """The agent writes the transcript, with its instance's role."""
-        writes = ["logs:CreateLogStream", "logs:DescribeLogStreams", "logs:PutLogEvents"]
-        statements = [
-            allow("Write", writes, [f"{self.log_group.arn}:*"]),
-            allow("Find", ["logs:DescribeLogGroups"], ["*"]),
-        ]
+        statements = log_writer_statements(self.log_group.arn)
         return IamRolePolicy(
             self, id, name="eksmith-transcripts", role=role_name, policy=document(statements)
         )

@@ -50,7 +50,10 @@ class StateBucket(Construct):
             region=region,
             rule=[
                 S3BucketServerSideEncryptionConfigurationRuleA(
-                    apply_server_side_encryption_by_default=default
+                    apply_server_side_encryption_by_default=default,
+                    # S3 reports these two for a new bucket, and the provider would plan to remove them for ever.
+                    blocked_encryption_types=["SSE-C"],
+                    bucket_key_enabled=False,
                 )
             ],
         )

@@ -6,15 +6,9 @@ from cdktf_cdktf_provider_aws.iam_instance_profile import IamInstanceProfile
 from constructs import Construct
 
 from constructs_lib.config.arns import partition_of
-from constructs_lib.config.names import NodeKind, node_role_name
+from constructs_lib.config.names import NODE_POLICIES, NodeKind, node_role_name
 from constructs_lib.policies.document import trust, trust_ec2
 from constructs_lib.terraform.role import Role
-
-_EC2_NODE_POLICIES = (
-    "AmazonEKSWorkerNodePolicy",
-    "AmazonEKS_CNI_Policy",
-    "AmazonEC2ContainerRegistryPullOnly",
-)
 
 
 class NodeRole(Role):
@@ -40,7 +34,7 @@ class NodeRole(Role):
             )
             policies = ["AmazonEKSFargatePodExecutionRolePolicy", *policies]
         else:
-            trusted, policies = trust_ec2(partition), [*_EC2_NODE_POLICIES, *policies]
+            trusted, policies = trust_ec2(partition), [*NODE_POLICIES, *policies]
         super().__init__(
             scope,
             id,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cdktf import ITerraformDependable
+from cdktf import ITerraformDependable, LocalExecProvisioner, TerraformResource
 from cdktf_cdktf_provider_aws.eks_pod_identity_association import EksPodIdentityAssociation
 from constructs import Construct
 
@@ -12,6 +12,8 @@ from constructs_lib.config.workloads import WorkloadRoleConfig
 from constructs_lib.policies.document import Statement, configured, trust, trust_pod_identity
 from constructs_lib.rules import require_valid
 from constructs_lib.terraform.role import Role
+
+_SECONDS_TO_TAKE_EFFECT = 15
 
 
 class WorkloadRole(Role):
@@ -39,6 +41,7 @@ class WorkloadRole(Role):
             statements=[*statements, *map(configured, config.statements)],
             permissions_boundary=permissions_boundary,
         )
+        self._pause: TerraformResource | None = None
         self.association: EksPodIdentityAssociation | None = None
         if config.via == "pod_identity":
             self.association = EksPodIdentityAssociation(
@@ -52,8 +55,21 @@ class WorkloadRole(Role):
 
     @property
     def permissions(self) -> list[ITerraformDependable]:
-        """A pod that starts before its association never gets credentials."""
         return [*super().permissions, *filter(None, [self.association])]
+
+    def in_effect(self) -> list[ITerraformDependable]:
+        """For the `depends_on` of whatever starts the pods.
+
+        An association takes some seconds to work, and a pod that is admitted sooner never gets credentials.
+        """
+        if self.association and not self._pause:
+            sleep = f"import time; time.sleep({_SECONDS_TO_TAKE_EFFECT})"
+            run = LocalExecProvisioner(type="local-exec", interpreter=["python3", "-c"], command=sleep)
+            self._pause = TerraformResource(
+                self, "pause", terraform_resource_type="terraform_data", provisioners=[run]
+            )
+            self._pause.add_override("triggers_replace", self.association.association_id)
+        return [*self.permissions, *filter(None, [self._pause])]
 
 
 def _trust_irsa(cluster: ClusterRef, config: WorkloadRoleConfig) -> Statement:

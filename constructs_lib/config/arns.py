@@ -47,3 +47,8 @@ class Principal:
         """The form that aws-auth matches on."""
         resource = f"{self.kind}/{self.name}" if self.name else self.kind
         return f"arn:{self.partition}:iam::{self.account}:{resource}"
+
+
+def principal_key(arn: str) -> str:
+    """Equal for any two spellings of one principal."""
+    return Principal.parse(arn).arn_without_path.lower()

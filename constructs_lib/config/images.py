@@ -1,8 +1,7 @@
 """Which EKS AMI a node gets.
 
 Sources: aws/karpenter-provider-aws, pkg/providers/amifamily; terraform-aws-eks, modules/eks-managed-node-group;
-bottlerocket-os/bottlerocket, tools/pubsys/policies/ssm. Unconfirmed: that a dated Amazon Linux release has
-`release_version`, as `recommended` does.
+bottlerocket-os/bottlerocket, tools/pubsys/policies/ssm.
 """
 
 from dataclasses import dataclass
@@ -57,10 +56,10 @@ class Image:
     def image_id_parameter(self, kubernetes: str, version: str) -> str:
         return f"{self._parameter_folder(kubernetes, version)}/image_id"
 
-    def release_parameter(self, kubernetes: str, version: str) -> str:
+    def newest_release_parameter(self, kubernetes: str) -> str:
         """Holds what a managed group calls its `release_version`."""
         leaf = "image_version" if self.os == "bottlerocket" else "release_version"
-        return f"{self._parameter_folder(kubernetes, version)}/{leaf}"
+        return f"{self._parameter_folder(kubernetes, 'latest')}/{leaf}"
 
     @property
     def _al2023_variant(self) -> str:

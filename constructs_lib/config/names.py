@@ -25,6 +25,10 @@ RELAY_TAG = "eksmith:relay"
 
 ROLE_NAME_LIMIT = 64
 
+NODE_POLICIES = ("AmazonEKSWorkerNodePolicy", "AmazonEKS_CNI_Policy", "AmazonEC2ContainerRegistryPullOnly")
+"""AWS's own, on the role of every EC2 node."""
+SSM_POLICY = "AmazonSSMManagedInstanceCore"
+
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:8]
@@ -45,6 +49,10 @@ def role_name(cluster: str, purpose: str) -> str:
 
 def node_role_name(cluster: str, kind: NodeKind) -> str:
     return role_name(cluster, f"{kind}-node")
+
+
+def interruption_queue_name(cluster: str) -> str:
+    return fit(f"{cluster}-karpenter", 80)
 
 
 def shell_document_name(cluster: str) -> str:

@@ -53,7 +53,7 @@ class MachineConfig(Model):
         | None
     ) = None
     """An EKS AMI release; changing it rolls the nodes. Omitted: v20260714 or Bottlerocket v1.64.0, but for
-    a managed group the newest on the day that it is created or rolled."""
+    a managed group the newest on the day that it is created or rolled. Adding or removing a pin replaces one."""
     ami_id: AmiId | None = None
     """A custom AMI built from the EKS AMI of `os`. Changing it rolls the nodes; adding or removing it
     replaces a managed group."""
@@ -67,6 +67,13 @@ class MachineConfig(Model):
     """Amazon Linux: a script, cloud-config, a NodeConfig or MIME. Bottlerocket: TOML. Any edit rolls the nodes."""
     tags: dict[str, str] = {}
     """Tags for the instances, their volumes and their interfaces, laid over the platform's. Rolls the nodes."""
+
+    @property
+    def ec2_delivers_key_pair(self) -> bool:
+        """Karpenter can't ask for one, cloud-init gives it to the default user alone, and Bottlerocket drops it."""
+        return (
+            isinstance(self, NodeGroupConfig) and self.os != "bottlerocket" and self.login_user == "ec2-user"
+        )
 
 
 class NodeGroupConfig(MachineConfig):
@@ -97,9 +104,9 @@ class NodeGroupConfig(MachineConfig):
     max_unavailable_percentage: Annotated[int, Field(ge=1, le=100)] | None = None
     """The same, as a share of the group."""
     labels: dict[str, str] = {}
-    """Kubernetes labels. With `ami_id`, or in a self-managed group, changing them rolls the nodes."""
+    """Kubernetes labels. With `ami_id` or a pinned `ami_version`, or if self-managed, changing them rolls the nodes."""
     taints: Many[Taint] = []
-    """Kubernetes taints. With `ami_id`, or in a self-managed group, changing them rolls the nodes."""
+    """Kubernetes taints. With `ami_id` or a pinned `ami_version`, or if self-managed, changing them rolls the nodes."""
 
     @property
     def initial_size(self) -> int:
@@ -111,8 +118,13 @@ class NodeGroupConfig(MachineConfig):
 
     @property
     def joins_by_itself(self) -> bool:
-        """EKS adds the cluster's details to user data only for a managed group on its own AMI."""
-        return self.type == "self_managed" or self.ami_id is not None
+        """Whether its launch template names the AMI, in which case EKS adds nothing to user data.
+
+        A pinned release is named there too. The AWS provider sends a managed group's `release_version` only
+        when it changes, so on any other roll EKS would take its newest, and then refuse to go back.
+        """
+        is_pinned = self.ami_version not in (None, "latest")
+        return self.type == "self_managed" or self.ami_id is not None or is_pinned
 
 
 class FargateSelector(Model):

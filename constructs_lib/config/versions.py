@@ -32,3 +32,7 @@ def numbers(version: str) -> tuple[int, ...]:
     if is_token(version):
         raise ValueError("a token has no version to compare")
     return tuple(map(int, re.findall(r"\d{1,9}", version.partition("-")[0])))
+
+
+def minor(kubernetes: str) -> int:
+    return int(kubernetes.partition(".")[2])

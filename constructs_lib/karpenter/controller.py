@@ -92,7 +92,7 @@ class Karpenter(Construct):
                 config.values,
                 _with_region(config.values, cluster.region),
             ],
-            depends_on=[self.crds, *self.role.permissions],
+            depends_on=[self.crds, *self.role.in_effect()],
         )
 
 

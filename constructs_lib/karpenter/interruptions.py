@@ -8,7 +8,7 @@ from cdktf_cdktf_provider_aws.sqs_queue import SqsQueue
 from constructs import Construct
 
 from constructs_lib.cluster.ref import ClusterRef
-from constructs_lib.config.names import fit
+from constructs_lib.config.names import fit, interruption_queue_name
 from constructs_lib.policies.document import document
 from constructs_lib.policies.karpenter import queue_statements
 
@@ -24,7 +24,7 @@ _EVENTS = {
 class InterruptionQueue(Construct):
     def __init__(self, scope: Construct, id: str, *, cluster: ClusterRef) -> None:
         super().__init__(scope, id)
-        name = fit(f"{cluster.name}-karpenter", 80)
+        name = interruption_queue_name(cluster.name)
         # Spelled out so that the policy can be part of the queue: a separate one doubles the wait.
         arn = f"arn:{cluster.partition}:sqs:{cluster.region}:{cluster.account_id}:{name}"
         self.queue = SqsQueue(

@@ -68,7 +68,7 @@ class NodeClass(Construct):
             ],
             "kubelet": _kubelet(config.kubelet),
             "tags": instance_tags(cluster.name, tags or {}, config.tags),
-            "userData": user_data_of(self, config, ssh, key_pair_attached=False),
+            "userData": user_data_of(self, config, ssh),
         }
         self.manifest = {
             "apiVersion": "karpenter.k8s.aws/v1",

@@ -6,7 +6,8 @@ from constructs import Construct
 
 from constructs_lib.config.names import role_name
 from constructs_lib.config.network import FlowLogsConfig
-from constructs_lib.policies.document import allow, trust
+from constructs_lib.policies.document import trust
+from constructs_lib.policies.logs import log_writer_statements
 from constructs_lib.terraform.role import Role
 
 
@@ -26,17 +27,13 @@ class FlowLogs(Construct):
         self.log_group = CloudwatchLogGroup(
             self, "records", name=f"/eksmith/{name}/flow-logs", retention_in_days=config.retention_days
         )
-        writes = ["logs:CreateLogStream", "logs:DescribeLogStreams", "logs:PutLogEvents"]
         self.role = Role(
             self,
             "writer",
             name=role_name(name, "flow-logs"),
             partition=partition,
             trust=trust({"Service": "vpc-flow-logs.amazonaws.com"}),
-            statements=[
-                allow("Write", writes, [f"{self.log_group.arn}:*"]),
-                allow("Find", ["logs:DescribeLogGroups"], ["*"]),
-            ],
+            statements=log_writer_statements(self.log_group.arn),
             permissions_boundary=permissions_boundary,
         )
         self.flow_log = FlowLog(

@@ -63,5 +63,5 @@ class ClusterAutoscaler(Construct):
             repository=config.chart_repository,
             version=config.version,
             values=[values, config.values],
-            depends_on=[*self.role.permissions, *depends_on],
+            depends_on=[*self.role.in_effect(), *depends_on],
         )

@@ -38,11 +38,11 @@ def node_launch_template(
     image = Image.of(config)
     check_custom_ami(scope, config, image.architecture)
     image_id = config.ami_id
-    if image_id is None and config.type == "self_managed":
+    if image_id is None and config.joins_by_itself:
         parameter = image.image_id_parameter(config.version or cluster.version, ami_version_of(config))
         image_id = DataAwsSsmParameter(scope, "image", name=parameter).insecure_value
     join = _join(cluster, config) if config.joins_by_itself else None
-    user_data = user_data_of(scope, config, ssh, key_pair_attached=True, join=join)
+    user_data = user_data_of(scope, config, ssh, join=join)
     all_tags = literal_map(
         instance_tags(cluster.name, {"Name": f"{cluster.name}-{name}"}, tags, config.tags, {GROUP_TAG: name})
     )

@@ -22,14 +22,11 @@ def user_data_of(
     machine: MachineConfig,
     ssh: SshConfig,
     *,
-    key_pair_attached: bool,
     join: Join | None = None,
 ) -> str:
-    """Plain text, not yet escaped for Terraform. `key_pair_attached`: EC2 itself hands over the key pair."""
+    """Plain text, not yet escaped for Terraform."""
     keys = list(ssh.keys)
-    # cloud-init gives a key pair to the default user only, and Bottlerocket drops it for our settings.
-    reaches_login = key_pair_attached and machine.os != "bottlerocket" and machine.login_user == "ec2-user"
-    if ssh.key_pair and not reaches_login:
+    if ssh.key_pair and not machine.ec2_delivers_key_pair:
         pair = DataAwsKeyPair(scope, "key_pair", key_name=literal(ssh.key_pair), include_public_key=True)
         # The type and the key alone: its comment is the pair's name, which may need quoting.
         keys.append(expression(f'regex("^[a-z0-9@.-]+ [A-Za-z0-9+/=]+", {pair.public_key})'))

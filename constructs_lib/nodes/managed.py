@@ -16,7 +16,7 @@ from constructs import Construct
 
 from constructs_lib.cluster.ref import ClusterRef
 from constructs_lib.config.access import SshConfig
-from constructs_lib.config.images import Image, ami_version_of
+from constructs_lib.config.images import Image
 from constructs_lib.config.names import fit
 from constructs_lib.config.nodes import NodeGroupConfig, sorted_taints
 from constructs_lib.nodes.launch_template import node_launch_template
@@ -64,8 +64,8 @@ class ManagedNodeGroup(Construct):
             disk_kms_key=disk_kms_key,
         )
         image, version, release = Image.of(config), config.version or cluster.version, None
-        if config.ami_version:
-            parameter = image.release_parameter(version, ami_version_of(config))
+        if config.ami_version == "latest":
+            parameter = image.newest_release_parameter(version)
             release = DataAwsSsmParameter(self, "release", name=parameter).insecure_value
         by_share = config.max_unavailable_percentage
         self.node_group = EksNodeGroup(
@@ -76,9 +76,9 @@ class ManagedNodeGroup(Construct):
             node_role_arn=node_role_arn,
             subnet_ids=list(subnet_ids),
             # Left out, the old type would stay, and a group on EKS's AMI can't be updated to a custom one.
-            ami_type="CUSTOM" if config.ami_id else image.managed_type,
-            # With a custom AMI, EKS refuses a version.
-            version=None if config.ami_id else version,
+            ami_type="CUSTOM" if config.joins_by_itself else image.managed_type,
+            # With an AMI in the template, EKS refuses a version.
+            version=None if config.joins_by_itself else version,
             release_version=release,
             instance_types=config.instance_types,
             capacity_type=config.capacity_type.upper(),

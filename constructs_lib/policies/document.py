@@ -8,6 +8,12 @@ from constructs_lib.config.workloads import StatementConfig
 Statement = dict[str, object]
 Conditions = Mapping[str, Mapping[str, str | Sequence[str]]]
 
+_LOCAL_EC2_SERVICES = {
+    "aws-cn": "ec2.amazonaws.com.cn",
+    "aws-iso": "ec2.c2s.ic.gov",
+    "aws-iso-b": "ec2.sc2s.sgov.gov",
+}
+
 
 def allow(
     sid: str, actions: Sequence[str], resources: Sequence[str], conditions: Conditions | None = None
@@ -45,7 +51,7 @@ def trust(
 
 
 def ec2_service(partition: str) -> list[str]:
-    return ["ec2.amazonaws.com", "ec2.amazonaws.com.cn"] if partition == "aws-cn" else ["ec2.amazonaws.com"]
+    return ["ec2.amazonaws.com", *filter(None, [_LOCAL_EC2_SERVICES.get(partition)])]
 
 
 def trust_ec2(partition: str) -> Statement:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from constructs_lib.config.findings import KeyPath, Rule, dotted, quoted
 from constructs_lib.config.karpenter import KarpenterConfig
-from constructs_lib.config.names import fit
+from constructs_lib.config.names import interruption_queue_name
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.workloads import ClusterAutoscalerConfig, Values
 from constructs_lib.rules.engine import Problem, checks
@@ -78,7 +78,7 @@ def karpenter_account(karpenter: KarpenterConfig) -> Iterator[Problem]:
 
 @checks(RESERVED_VALUE)
 def karpenter_cluster(karpenter: KarpenterConfig, platform: PlatformConfig) -> Iterator[Problem]:
-    settings = {"clusterName": platform.name, "interruptionQueue": fit(f"{platform.name}-karpenter", 80)}
+    settings = {"clusterName": platform.name, "interruptionQueue": interruption_queue_name(platform.name)}
     return _overrides(karpenter.values, {("settings", key): value for key, value in settings.items()})
 
 

@@ -21,6 +21,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from types import UnionType
 from typing import Any, TypeVar, get_type_hints
 
 from constructs_lib.config.base import Feature, Model
@@ -48,7 +49,7 @@ Function = TypeVar("Function", bound=Callable[..., Iterable[Problem]])
 class _Check:
     rule: Rule
     function: Callable[..., Iterable[Problem]]
-    subject: type[Model]
+    subject: type[Model] | UnionType
     needs_platform: bool
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from constructs_lib.config.auth import MastersRoleConfig
 from constructs_lib.config.findings import KeyPath, Rule, dotted, quoted
+from constructs_lib.config.names import NODE_POLICIES, SSM_POLICY
 from constructs_lib.config.nodes import NodesConfig
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.workloads import PodRoleConfig, StatementConfig
@@ -12,8 +13,6 @@ from constructs_lib.policies.document import configured, document, trust
 from constructs_lib.rules._values import placed
 from constructs_lib.rules.engine import Problem, checks, rule
 
-NODE_POLICIES = ("AmazonEKSWorkerNodePolicy", "AmazonEKS_CNI_Policy", "AmazonEC2ContainerRegistryPullOnly")
-SSM_POLICY = "AmazonSSMManagedInstanceCore"
 INLINE_POLICY_LIMIT = 10_240
 # Unconfirmed, and an account can have both raised, so they only warn.
 _POLICY_QUOTA = 10

@@ -10,8 +10,8 @@ from constructs_lib.config.karpenter import NodeClassConfig, NodePoolConfig
 from constructs_lib.config.node_tables import node_table
 from constructs_lib.config.nodes import MachineConfig, NodeGroupConfig
 from constructs_lib.config.platform import PlatformConfig
+from constructs_lib.config.versions import minor, numbers
 from constructs_lib.rules.engine import Problem, checks, rule
-from constructs_lib.rules.node_groups import minor
 
 _STOCK_ROOT_DEVICE = "/dev/xvda"
 _BOTTLEROCKET_DATA_DEVICE = "/dev/xvdb"
@@ -39,10 +39,6 @@ def _is_past_al2(kubernetes: str) -> bool:
 def _is_release_of(os: str, version: str) -> bool:
     form = r"v\d+\.\d+\.\d+" if os == "bottlerocket" else r"v\d{8}"
     return bool(re.fullmatch(form, version)) and len(f"{os}@{version}") <= _LONGEST_ALIAS
-
-
-def _numbers(release: str) -> list[int]:
-    return [int(part) for part in release.removeprefix("v").split(".")]
 
 
 @rule(
@@ -104,7 +100,7 @@ def release_for_version(machine: MachineConfig, platform: PlatformConfig) -> Ite
     oldest = table["oldest_kubernetes"].get(machine.os, {}).get(release)
     default = "" if machine.ami_version else ", the default,"
     message = f"{machine.os} {release}{default} has no image for Kubernetes {kubernetes}"
-    if reached and _numbers(release) < _numbers(floor := max(reached, key=_numbers)):
+    if reached and numbers(release) < numbers(floor := max(reached, key=numbers)):
         yield Problem(
             ("ami_version",), message, f"set ami_version to a release that has one: none before {floor} does"
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from constructs_lib.config.findings import Rule
 from constructs_lib.config.nodes import NodeGroupConfig
 from constructs_lib.config.platform import PlatformConfig
+from constructs_lib.config.versions import minor
 from constructs_lib.config.workloads import ClusterAutoscalerConfig
 from constructs_lib.rules.engine import Problem, checks, rule
 
@@ -21,10 +22,6 @@ QUOTA = Rule(
     later="ResourceLimitExceededException",
 )
 _RAISE_QUOTA = "ask Service Quotas for more and suppress this, or use fewer"
-
-
-def minor(version: str) -> int:
-    return int(version.partition(".")[2])
 
 
 @rule(

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from constructs_lib.config.access import AccessConfig
 from constructs_lib.config.nodes import MachineConfig
 from constructs_lib.config.platform import PlatformConfig
+from constructs_lib.rules._user_data import bottlerocket_setting, parts_of
 from constructs_lib.rules.engine import Problem, rule
-from constructs_lib.rules.user_data import bottlerocket_setting, parts_of
 from constructs_lib.user_data.mime import BOOTHOOK, CLOUD_CONFIG
 
 _STOCK_USERS = ("ec2-user", "root")

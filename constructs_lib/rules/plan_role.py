@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from constructs_lib.config.arns import Principal
+from constructs_lib.config.arns import principal_key
 from constructs_lib.config.findings import dotted
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.scalars import is_token
@@ -23,10 +23,6 @@ def named_elsewhere(platform: PlatformConfig) -> Iterator[Problem]:
     if not role or is_token(role):
         return
     for path, arn in principal_arns(platform):
-        if path != _AT and _identity(arn) == _identity(role):
+        if path != _AT and principal_key(arn) == principal_key(role):
             fix = "give plans a role of their own, such as the PlanRole construct makes"
             yield Problem(_AT, f"this is the same principal as {dotted(path)}", fix)
-
-
-def _identity(arn: str) -> str:
-    return Principal.parse(arn).arn_without_path.lower()

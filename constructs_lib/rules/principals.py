@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from constructs_lib.config.arns import Principal
+from constructs_lib.config.arns import Principal, principal_key
 from constructs_lib.config.auth import AuthConfig, MastersRoleConfig
 from constructs_lib.config.findings import KeyPath, Rule, dotted
 from constructs_lib.config.platform import PlatformConfig
@@ -44,10 +44,6 @@ def is_service_linked(arn: str) -> bool:
     return ":role/aws-service-role/" in arn or ":role/AWSServiceRoleFor" in arn
 
 
-def _identity(arn: str) -> str:
-    return Principal.parse(arn).arn_without_path.lower()
-
-
 def _assumed(platform: PlatformConfig) -> list[_Placed]:
     """`aws.assume_role`, where it becomes one more admin."""
     arn = platform.aws.assume_role
@@ -61,9 +57,9 @@ def _plan_role(platform: PlatformConfig) -> list[_Placed]:
 
 
 def _duplicates(auth: AuthConfig, earlier: list[_Placed], later: list[_Placed]) -> Iterator[Problem]:
-    firsts = {_identity(arn): (path, arn) for path, arn in reversed(earlier)}
+    firsts = {principal_key(arn): (path, arn) for path, arn in reversed(earlier)}
     for path, arn in later:
-        first_path, first = firsts.setdefault(_identity(arn), (path, arn))
+        first_path, first = firsts.setdefault(principal_key(arn), (path, arn))
         if first_path == path:
             continue
         where, bare = f"auth.{dotted(first_path)}", Principal.parse(first).arn_without_path
@@ -114,7 +110,7 @@ def _without_path(arns: Iterable[_Placed]) -> Iterator[Problem]:
 
 @checks(PATH_MISSING)
 def entries_without_path(auth: AuthConfig) -> Iterator[Problem]:
-    firsts = {_identity(arn): (path, arn) for path, arn in reversed(mapped(auth))}
+    firsts = {principal_key(arn): (path, arn) for path, arn in reversed(mapped(auth))}
     return _without_path([] if auth.mode == "config_map" else firsts.values())
 
 

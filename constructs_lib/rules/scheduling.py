@@ -10,9 +10,9 @@ from constructs_lib.config.node_tables import node_table
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.quantities import amount_of
 from constructs_lib.config.workloads import CRITICAL_ADDONS_TOLERATION, STANDARD_ADDONS, Values
+from constructs_lib.rules._placement import Pods, first_nodes, place
+from constructs_lib.rules._values import value_at
 from constructs_lib.rules.engine import Problem, checks, rule
-from constructs_lib.rules.placement import Pods, first_nodes, place
-from constructs_lib.rules.user_data import dig
 
 _MIB = 2**20
 _MAKE_ROOM = (
@@ -41,7 +41,7 @@ def _pods(
     """`replicas` is the chart's key and its default. The user's values win over every default."""
     count, tolerations = values.get(replicas[0]), values.get("tolerations", [CRITICAL_ADDONS_TOLERATION])
     selector = values.get("nodeSelector")
-    own_cpus, own_bytes = amount_of(dig(requests, "cpu")), amount_of(dig(requests, "memory"))
+    own_cpus, own_bytes = amount_of(value_at(requests, ("cpu",))), amount_of(value_at(requests, ("memory",)))
     return Pods(
         name=name,
         path=path,
@@ -62,7 +62,7 @@ def _karpenter(karpenter: KarpenterConfig) -> Pods:
         ("karpenter",),
         values,
         replicas=("replicas", 2),
-        requests=dig(values, "controller", "resources", "requests"),
+        requests=value_at(values, ("controller", "resources", "requests")),
         cpus=0.5,
         memory_mib=1024,
         one_a_node=isinstance(affinity, dict) and "podAntiAffinity" not in affinity,
@@ -74,7 +74,7 @@ def _system_pods(platform: PlatformConfig) -> Iterator[Pods]:
     if platform.karpenter.enabled:
         yield _karpenter(platform.karpenter)
     if (coredns := platform.enabled_addons.get("coredns")) and not platform.coredns_is_on_fargate:
-        requests = dig(coredns.values, "resources", "requests")
+        requests = value_at(coredns.values, ("resources", "requests"))
         path = ("addons", "coredns") if "coredns" in platform.addons else ("node_groups",)
         yield _pods(
             "CoreDNS",
@@ -87,7 +87,7 @@ def _system_pods(platform: PlatformConfig) -> Iterator[Pods]:
         )
     if platform.cluster_autoscaler.enabled:
         values = platform.cluster_autoscaler.values
-        requests = dig(values, "resources", "requests")
+        requests = value_at(values, ("resources", "requests"))
         yield _pods(
             "Cluster Autoscaler",
             ("cluster_autoscaler",),

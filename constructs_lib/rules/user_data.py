@@ -1,7 +1,6 @@
 """A group's or a node class's own user data, judged by rendering it."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,22 +8,19 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from constructs_lib.config.findings import Rule, dotted
-from constructs_lib.config.karpenter import NodeClassConfig, NodePoolConfig
+from constructs_lib.config.karpenter import NodeClassConfig
 from constructs_lib.config.nodes import MachineConfig, NodeGroupConfig
 from constructs_lib.config.platform import PlatformConfig
+from constructs_lib.rules._user_data import (
+    HERE,
+    LIMIT_BYTES,
+    bottlerocket_setting,
+    parts_of,
+    refusal_of,
+)
+from constructs_lib.rules._values import value_at
 from constructs_lib.rules.engine import Problem, checks, rule
-from constructs_lib.user_data import Join, Login, UserDataError, render_user_data
-from constructs_lib.user_data.mime import CLOUD_CONFIG, NODE_CONFIG, Part, own_parts
-
-_HERE = ("user_data",)
-_LIMIT_BYTES = 16384
-# Stand-ins, each as long as the real value gets, for what only a deploy knows.
-_CERTIFICATE = "A" * 1500
-_ENDPOINT = f"https://{'A' * 32}.gr7.ap-southeast-1.eks.amazonaws.com"
-_KEY_PAIR_KEY = f"ssh-rsa {'A' * 716}"
-# Estimates: the certificate, the endpoint, and the settings and labels that each one adds.
-_MERGED_BY_EKS = 2300
-_MERGED_BY_KARPENTER = 2800
+from constructs_lib.user_data.mime import CLOUD_CONFIG, NODE_CONFIG, Part
 
 _NODE_CONFIG_HEAD = {"apiVersion": "node.eks.aws/v1alpha1", "kind": "NodeConfig"}
 _NODE_CONFIG_SHAPES: dict[tuple[str, ...], tuple[type, str]] = {
@@ -72,79 +68,18 @@ INVALID = Rule(
     summary="User data is well formed, suits its operating system, and leaves eksmith's settings alone.",
     later="the node would ignore it, or would never join",
 )
-TOO_LARGE = Rule(
-    code="user-data-size",
-    severity="error",
-    summary="User data fits in 16 KB together with the SSH keys and the cluster's details.",
-    later="InvalidUserData.Malformed: User data is limited to 16384 bytes",
-)
-
-
-def parts_of(machine: MachineConfig) -> list[Part]:
-    """The user's own parts on Amazon Linux, readable. None of them if they are malformed."""
-    try:
-        return [] if machine.os == "bottlerocket" else own_parts(machine.user_data, encode=str)
-    except UserDataError:
-        return []
-
-
-def bottlerocket_setting(machine: MachineConfig, *path: str) -> Any:
-    """What the user's own TOML has at this path under `settings`, or None."""
-    try:
-        document = tomllib.loads(machine.user_data) if machine.os == "bottlerocket" else None
-    except (tomllib.TOMLDecodeError, RecursionError):
-        return None
-    return dig(document, "settings", *path)
-
-
-def dig(value: Any, *path: str) -> Any:
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def _render(machine: MachineConfig, platform: PlatformConfig | None) -> str:
-    """As a deploy would. With no platform, the user's own part alone."""
-    if platform is None:
-        return render_user_data(machine.os, login=Login(instance_connect=False), own=machine.user_data)
-    ssh, join = platform.access.ssh, None
-    is_group = isinstance(machine, NodeGroupConfig)
-    ec2_gives_key_pair = is_group and machine.os != "bottlerocket" and machine.login_user == "ec2-user"
-    keys = [*ssh.keys, *([_KEY_PAIR_KEY] if ssh.key_pair and not ec2_gives_key_pair else [])]
-    if isinstance(machine, NodeGroupConfig) and machine.joins_by_itself:
-        join = Join(
-            cluster_name=platform.name,
-            endpoint=_ENDPOINT,
-            certificate_authority=_CERTIFICATE,
-            service_cidr="000.000.000.000/00",
-            dns_ip="000.000.000.000",
-            labels=machine.labels,
-            taints=machine.taints,
-        )
-    login = Login(user=machine.login_user, keys=keys, instance_connect=ssh.instance_connect)
-    return render_user_data(machine.os, login=login, own=machine.user_data, join=join)
-
-
-def _refusal(machine: MachineConfig, platform: PlatformConfig | None) -> str | None:
-    try:
-        _render(machine, platform)
-    except UserDataError as error:
-        return str(error)
-    except RecursionError:
-        return "it is nested too deeply"
-    return None
 
 
 @checks(INVALID)
 def wrong_format(machine: MachineConfig) -> Iterator[Problem]:
-    if refusal := _refusal(machine, None):
-        yield Problem(_HERE, refusal, f"rewrite it for {machine.os}, or change os")
+    if refusal := refusal_of(machine, None):
+        yield Problem(HERE, refusal, f"rewrite it for {machine.os}, or change os")
 
 
 @checks(INVALID)
 def conflicts_with_ours(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
-    if machine.user_data and not _refusal(machine, None) and (refusal := _refusal(machine, platform)):
-        yield Problem(_HERE, refusal, "remove that setting")
+    if machine.user_data and not refusal_of(machine, None) and (refusal := refusal_of(machine, platform)):
+        yield Problem(HERE, refusal, "remove that setting")
 
 
 def _documents(part: Part) -> list[Any] | None:
@@ -161,22 +96,22 @@ def _documents(part: Part) -> list[Any] | None:
 
 def _node_config_faults(document: Any) -> Iterator[str]:
     for key, wanted in _NODE_CONFIG_HEAD.items():
-        if dig(document, key) != wanted:
+        if value_at(document, (key,)) != wanted:
             yield f"a NodeConfig needs {key}: {wanted}"
     for path, (kind, name) in _NODE_CONFIG_SHAPES.items():
-        if not isinstance(dig(document, *path), kind | None):
+        if not isinstance(value_at(document, path), kind | None):
             yield f"a NodeConfig's {dotted(path)} must be {name}"
-    flags = dig(document, "spec", "kubelet", "flags")
+    flags = value_at(document, ("spec", "kubelet", "flags"))
     if isinstance(flags, list) and not all(isinstance(flag, str) for flag in flags):
         yield "each of a NodeConfig's spec.kubelet.flags must be a string"
     for key in ("cluster", "containerd", "featureGates", "instance", "kubelet"):
-        if dig(document, key) is not None:
+        if value_at(document, (key,)) is not None:
             yield f"a NodeConfig's {key} belongs under spec"
 
 
 @checks(INVALID)
 def malformed_yaml(machine: MachineConfig) -> Iterator[Problem]:
-    if len(machine.user_data) > _LIMIT_BYTES:
+    if len(machine.user_data) > LIMIT_BYTES:
         return  # refused already, and slow to parse
     for part in parts_of(machine):
         if part.content_type not in (NODE_CONFIG, CLOUD_CONFIG):
@@ -184,51 +119,14 @@ def malformed_yaml(machine: MachineConfig) -> Iterator[Problem]:
             if has_no_header and re.search(r"^kind: *NodeConfig", part.text, re.MULTILINE):
                 fix = f"add apiVersion: {_NODE_CONFIG_HEAD['apiVersion']}"
                 yield Problem(
-                    _HERE, "without nodeadm's apiVersion, this NodeConfig would run as a script", fix
+                    HERE, "without nodeadm's apiVersion, this NodeConfig would run as a script", fix
                 )
         elif (documents := _documents(part)) is None:
             fix = "mend the YAML; if it is a script, start it with #!/bin/bash"
-            yield Problem(_HERE, f"the {part.content_type} part is not valid YAML", fix)
+            yield Problem(HERE, f"the {part.content_type} part is not valid YAML", fix)
         elif part.content_type == NODE_CONFIG:
             for fault in (fault for document in documents for fault in _node_config_faults(document)):
-                yield Problem(_HERE, fault, "compare it with nodeadm's API reference")
-
-
-def _flag_bytes(section: NodeGroupConfig | NodePoolConfig) -> int:
-    taints = [*section.taints, *(section.startup_taints if isinstance(section, NodePoolConfig) else [])]
-    texts = [f"{key}={value}," for key, value in section.labels.items()]
-    return sum(map(len, [*texts, *(f"{taint.key}={taint.value}:{taint.effect}," for taint in taints)]))
-
-
-def _size(machine: MachineConfig, platform: PlatformConfig | None) -> int:
-    """What EC2 would be given, or 0 if it can't be rendered."""
-    if _refusal(machine, platform):
-        return 0
-    size = len(_render(machine, platform).encode())
-    if isinstance(machine, NodeGroupConfig):
-        return size if machine.joins_by_itself else size + _MERGED_BY_EKS + _flag_bytes(machine)
-    pools = platform.karpenter.pools.values() if platform else []
-    own_pools = [p for p in pools if platform and platform.karpenter.classes.get(p.node_class) is machine]
-    return size + _MERGED_BY_KARPENTER + max(map(_flag_bytes, own_pools), default=0)
-
-
-def _too_large(size: int, counted: str) -> Problem:
-    message = f"with {counted}, user data comes to about {size} bytes, {size - _LIMIT_BYTES} too many"
-    return Problem(
-        _HERE, message, "fetch long scripts at boot or build them into an AMI, and prefer Ed25519 keys"
-    )
-
-
-@checks(TOO_LARGE)
-def too_large_alone(machine: MachineConfig) -> Iterator[Problem]:
-    if (size := _size(machine, None)) > _LIMIT_BYTES:
-        yield _too_large(size, "what is added to it")
-
-
-@checks(TOO_LARGE)
-def too_large_with_keys(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
-    if _size(machine, None) <= _LIMIT_BYTES < (size := _size(machine, platform)):
-        yield _too_large(size, "access.ssh's keys and the cluster's details")
+                yield Problem(HERE, fault, "compare it with nodeadm's API reference")
 
 
 def _unmergeable(value: Any, path: tuple[str, ...]) -> Iterator[str]:
@@ -256,9 +154,9 @@ def _unmergeable(value: Any, path: tuple[str, ...]) -> Iterator[str]:
     later="Ec2LaunchTemplateInvalidConfiguration: User data was not a TOML format that could be processed",
 )
 def unmergeable(group: NodeGroupConfig) -> Iterator[Problem]:
-    if not group.joins_by_itself and not _refusal(group, None):
+    if not group.joins_by_itself and not refusal_of(group, None):
         for fault in _unmergeable(bottlerocket_setting(group), ("settings",)):
-            yield Problem(_HERE, fault, "do without it, or use type: self_managed, where nothing is merged")
+            yield Problem(HERE, fault, "do without it, or use type: self_managed, where nothing is merged")
 
 
 @rule(
@@ -276,20 +174,20 @@ def overruled(machine: MachineConfig) -> Iterator[Problem]:
         }
         ours = bottlerocket_setting(machine, "kubernetes")
         for setting, fix in fixes.items():
-            if dig(ours, setting) is not None:
-                yield Problem(_HERE, f"Karpenter overwrites settings.kubernetes.{setting}", fix)
+            if value_at(ours, (setting,)) is not None:
+                yield Problem(HERE, f"Karpenter overwrites settings.kubernetes.{setting}", fix)
     elif isinstance(machine, NodeGroupConfig) and not machine.joins_by_itself:
         return
     for part in parts_of(machine):
-        is_node_config = part.content_type == NODE_CONFIG and len(part.text) <= _LIMIT_BYTES
-        if is_node_config and any(dig(each, "spec", "cluster") for each in _documents(part) or []):
-            yield Problem(_HERE, "a later NodeConfig overwrites spec.cluster", "remove spec.cluster")
+        is_node_config = part.content_type == NODE_CONFIG and len(part.text) <= LIMIT_BYTES
+        if is_node_config and any(value_at(each, ("spec", "cluster")) for each in _documents(part) or []):
+            yield Problem(HERE, "a later NodeConfig overwrites spec.cluster", "remove spec.cluster")
 
 
 def _commands(machine: MachineConfig) -> str:
     """The user's parts without comment lines, and with continued lines joined."""
     text = "\n".join(part.text for part in parts_of(machine) if part.content_type != NODE_CONFIG)
-    return re.sub(r"(?m)^[ \t]*#.*", "", text[:_LIMIT_BYTES]).replace("\\\n", " ")
+    return re.sub(r"(?m)^[ \t]*#.*", "", text[:LIMIT_BYTES]).replace("\\\n", " ")
 
 
 @rule(
@@ -302,7 +200,7 @@ def joins_by_hand(machine: MachineConfig) -> Iterator[Problem]:
     if match := _JOINS.search(_commands(machine)):
         others = "a NodeConfig" if machine.os == "al2023" else "a file that bootstrap.sh reads"
         fix = f"remove the call; use labels and taints, and give other kubelet settings in {others}"
-        yield Problem(_HERE, f"this runs {match[1]}, and the node is joined for you", fix)
+        yield Problem(HERE, f"this runs {match[1]}, and the node is joined for you", fix)
 
 
 @rule(
@@ -313,4 +211,4 @@ def joins_by_hand(machine: MachineConfig) -> Iterator[Problem]:
 )
 def installs_agent(machine: MachineConfig) -> Iterator[Problem]:
     if not machine.ami_id and _INSTALLS_AGENT.search(_commands(machine)):
-        yield Problem(_HERE, "this installs amazon-ssm-agent a second time", "remove that command")
+        yield Problem(HERE, "this installs amazon-ssm-agent a second time", "remove that command")

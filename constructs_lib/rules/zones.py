@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from constructs_lib.config.cluster import ClusterConfig
-from constructs_lib.config.findings import KeyPath, Rule
+from constructs_lib.config.findings import KeyPath
 from constructs_lib.config.karpenter import NodeClassConfig
 from constructs_lib.config.network import NetworkConfig
 from constructs_lib.config.nodes import FargateProfileConfig, NodeGroupConfig
@@ -12,16 +12,9 @@ from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.scalars import is_token
 from constructs_lib.config.subnets import ZONE_IDS_WITHOUT_EKS, is_zone_id
 from constructs_lib.rules._values import placed, repeats
-from constructs_lib.rules.engine import Problem, checks, rule
+from constructs_lib.rules.engine import Problem, rule
 
 _PARTITIONS_WITH_KNOWN_IDS = ("aws", "aws-cn", "aws-us-gov")
-
-REPEATED = Rule(
-    code="zone-repeated",
-    severity="warning",
-    summary="A list has each zone once.",
-    later="it would count once, leaving fewer zones than the list suggests",
-)
 
 
 def _network_zones(network: NetworkConfig) -> Iterator[tuple[KeyPath, str]]:
@@ -139,31 +132,14 @@ def outside_the_network(platform: PlatformConfig) -> Iterator[Problem]:
         )
 
 
-def _repeated(zones: list[str]) -> Iterator[Problem]:
-    for path, _, zone in repeats(placed(zones, "zones")):
+@rule(
+    "zone-repeated",
+    "warning",
+    "A list has each zone once.",
+    later="it would count once, leaving fewer zones than the list suggests",
+)
+def repeated(
+    section: NetworkConfig | ClusterConfig | NodeGroupConfig | NodeClassConfig | FargateProfileConfig,
+) -> Iterator[Problem]:
+    for path, _, zone in repeats(placed(section.zones, "zones")):
         yield Problem(path, f"{zone} is already listed", "name another zone, or remove it")
-
-
-@checks(REPEATED)
-def repeated_in_network(network: NetworkConfig) -> Iterator[Problem]:
-    return _repeated(network.zones)
-
-
-@checks(REPEATED)
-def repeated_in_cluster(cluster: ClusterConfig) -> Iterator[Problem]:
-    return _repeated(cluster.zones)
-
-
-@checks(REPEATED)
-def repeated_in_group(group: NodeGroupConfig) -> Iterator[Problem]:
-    return _repeated(group.zones)
-
-
-@checks(REPEATED)
-def repeated_in_class(node_class: NodeClassConfig) -> Iterator[Problem]:
-    return _repeated(node_class.zones)
-
-
-@checks(REPEATED)
-def repeated_in_profile(profile: FargateProfileConfig) -> Iterator[Problem]:
-    return _repeated(profile.zones)

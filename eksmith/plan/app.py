@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from eksmith.errors import UserError
 from eksmith.toolchain import Toolchain
+from eksmith.toolchain.toolchain import ENGINE_VARIABLE, ENGINES
 
 
 @dataclass(frozen=True)
@@ -100,8 +101,8 @@ def _read_stack(output: Path, entry: Mapping[str, Any]) -> Stack:
 
 
 def _environment() -> dict[str, str]:
-    """The toolchain's, unless a Terraform has been chosen already, as it has in the sandbox."""
-    if "TERRAFORM_BINARY_NAME" not in os.environ:
+    """The toolchain's, unless a program has been chosen by its path, as it has in the sandbox."""
+    if os.environ.get(ENGINE_VARIABLE, "terraform") in ENGINES:
         with suppress(UserError):
             return Toolchain.find().environment(os.environ)
     return dict(os.environ)

@@ -10,10 +10,11 @@ from typing import Any
 from eksmith.errors import UserError
 from eksmith.plan.app import Project, Stack
 from eksmith.plan.model import Action, Plan, Resource, StackPlan, listed, value_at
-from eksmith.plan.planner import Report, protected_losses, synthesize, workbench
+from eksmith.plan.planner import protected_losses, synthesize, workbench
 from eksmith.plan.states import upstream_stacks
 from eksmith.plan.symbolic import SymbolicStack, create_only, evaluate
 from eksmith.plan.terraform import Terraform, TerraformError, at_once, in_words
+from eksmith.terminal import Report
 
 
 def plan_offline(project: Project, config: str | None, base: str | None, report: Report) -> Plan:

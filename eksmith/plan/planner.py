@@ -3,7 +3,7 @@
 import json
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,8 +17,7 @@ from eksmith.plan.plan_file import planned_outputs, planned_resources, unchanged
 from eksmith.plan.rehearsal import REFUSAL_MARK, Rehearsal, rehearse
 from eksmith.plan.states import outputs_of, read_state, upstream_stacks
 from eksmith.plan.terraform import Terraform, TerraformError, at_once, in_words
-
-Report = Callable[[str], None]
+from eksmith.terminal import Report
 
 _HAS_CHANGES = 2
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from eksmith.errors import UserError
+from eksmith.toolchain.toolchain import ENGINE_VARIABLE
 
 _EXACT_VERSION = re.compile(r"\d+\.\d+\.\d+")
 
@@ -32,7 +33,7 @@ class Terraform:
         self._environment |= {"TF_IN_AUTOMATION": "1", "TF_INPUT": "0", "CHECKPOINT_DISABLE": "1"}
         # The AWS provider spends much of its start collecting garbage. This trades memory for that time.
         self._environment.setdefault("GOGC", "800")
-        name = environment.get("TERRAFORM_BINARY_NAME", "terraform")
+        name = environment.get(ENGINE_VARIABLE, "terraform")
         binary = shutil.which(name, path=environment.get("PATH"))
         if binary is None:
             raise UserError(f"Can't find {name} on PATH. Install Terraform, or run `eksmith setup`.")

@@ -7,6 +7,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
+from constructs_lib.config.names import SSM_POLICY
 from eksmith.plan.model import UNKNOWN, Plan, Resource, Risk, listed, value_at
 from eksmith.plan.risk_kind import RiskKind
 from eksmith.plan.risks.ranges import beyond, public_api_ranges
@@ -125,7 +126,7 @@ def _api_paths(plan: Plan) -> Iterator[Loss]:
 def _node_routes(plan: Plan) -> Iterator[Loss]:
     for attachment in plan.of_type("aws_iam_role_policy_attachment"):
         policy = str(attachment.old("policy_arn"))
-        if attachment.action == "destroy" and policy.endswith("/AmazonSSMManagedInstanceCore"):
+        if attachment.action == "destroy" and policy.endswith(f"/{SSM_POLICY}"):
             yield (
                 attachment,
                 "`access.ssm` changed",

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from eksmith.addresses import PRIVATE_RANGES
 from eksmith.plan.model import Plan, Risk
 from eksmith.plan.risk_kind import RiskKind
-from eksmith.plan.risks.ranges import PRIVATE, beyond, public_api_ranges
+from eksmith.plan.risks.ranges import beyond, public_api_ranges
 from eksmith.plan.risks.wording import joined, risk
 
 
@@ -17,7 +18,7 @@ def risks(plan: Plan) -> Iterator[Risk]:
             yield risk(RiskKind.EXPOSURE, cluster, cause, f"the Kubernetes API opens to {joined(opened)}")
     for rule in plan.of_type("aws_vpc_security_group_ingress_rule"):
         is_new = any(map(rule.differs, ("cidr_ipv4", "from_port", "to_port", "ip_protocol")))
-        if is_new and (public := beyond([rule.new("cidr_ipv4")], PRIVATE)):
+        if is_new and (public := beyond([rule.new("cidr_ipv4")], PRIVATE_RANGES)):
             first, last = rule.new("from_port"), rule.new("to_port")
             ports = (
                 f"port {first} opens"

@@ -45,6 +45,10 @@ def risks(plan: Plan) -> Iterator[Risk]:
             if causes := group.roll_causes(section):
                 effect = f"all nodes of group {group.name} roll, {group.pace}"
                 yield risk(RiskKind.NODE_ROLL, resource, changed(causes), effect)
+            if group.loses_its_hold:
+                cause = f"the launch template changes while `{section}.version` holds the group back"
+                effect = "EKS moves it to the cluster's version as it rolls, and can't move it back"
+                yield risk(RiskKind.IRREVERSIBLE, resource, cause, effect)
             if plan.offline:
                 yield from _bounds(resource, section)
     for profile in plan.of_type("aws_eks_fargate_profile"):
@@ -77,6 +81,23 @@ class _Group:
         self._template = next((each for each in templates if each.old("id") == template_id), None)
         tags = self._template.old("tag_specifications.tags") if self._template else None
         self.name = (tags or {}).get(GROUP_TAG) or resource.address.partition(".")[2].removeprefix("group_")
+        clusters = plan.of_type("aws_eks_cluster")
+        self._cluster = next(
+            (each for each in clusters if each.new("name") == resource.new("cluster_name")), None
+        )
+
+    @property
+    def loses_its_hold(self) -> bool:
+        """The AWS provider sends `version` only when it changes, and without one EKS takes the cluster's."""
+        group, version = self.resource, self.resource.new("version")
+        return (
+            self._is_managed
+            and group.new("ami_type") != "CUSTOM"
+            and self._cluster is not None
+            and version != self._cluster.new("version")
+            and not group.differs("version")
+            and group.differs(self._version_path)
+        )
 
     def roll_causes(self, section: str) -> list[str]:
         resource, causes = self.resource, []

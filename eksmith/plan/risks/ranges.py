@@ -6,8 +6,6 @@ from typing import Any
 
 from eksmith.plan.model import listed, value_at
 
-PRIVATE = ("10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16")
-
 
 def beyond(ranges: Iterable[Any], others: Iterable[Any]) -> list[str]:
     """Those of `ranges` that have an address which none of `others` has. What is no range is left out."""

@@ -85,8 +85,9 @@ def update_version(call: Call) -> Document:
             changes["releaseVersion"] = template.image_id
     elif group["amiType"] == "CUSTOM":
         raise invalid_parameter("A node group with a custom image is updated through its launch template.")
-    if params.get("version") or params.get("releaseVersion") or "launchTemplate" not in params:
-        version = params.get("version") or group["version"]
+    if group["amiType"] != "CUSTOM" or call.pick("version", "releaseVersion"):
+        # As documented: what the request leaves out is the cluster's version, and its newest release.
+        version = params.get("version") or cluster.version
         if version not in (group["version"], cluster.version):
             raise invalid_parameter(f"The version must be the node group's or the cluster's, not {version}.")
         release = node_group_rules.resolve_release(group["amiType"], version, params.get("releaseVersion"))

@@ -10,8 +10,8 @@ from constructs_lib.config.nodes import NodeGroupConfig, Taint
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.scalars import is_token
 from constructs_lib.config.workloads import ADDONS_BEFORE_NODES
+from constructs_lib.rules._values import value_at
 from constructs_lib.rules.labels import is_under
-from constructs_lib.rules.user_data import dig
 
 MOST_REPLICAS = 20
 """No more of a pod's replicas, or of a group's nodes, are modelled."""
@@ -102,7 +102,7 @@ def first_nodes(platform: PlatformConfig) -> list[Node]:
     daemons = sum(name in addons for name in ADDONS_BEFORE_NODES)
     cni = addons.get("vpc-cni")
     has_more_addresses = (
-        cni is None or str(dig(cni.values, "env", "ENABLE_PREFIX_DELEGATION")).lower() == "true"
+        cni is None or str(value_at(cni.values, ("env", "ENABLE_PREFIX_DELEGATION"))).lower() == "true"
     )
     nodes = []
     for name, group in platform.node_groups.items():

@@ -33,13 +33,14 @@ lint: setup ## Check style, types and the layers
 test: lint ## Lint, then test, with one full sandbox lifecycle
 	$(WITH_TOOLS) $(PYTEST) -m "not long"
 
-judges: setup ## Install actionlint, checkov, cloud-init and a newer AWS provider, for the longer tests
-	@$(BIN)/python scripts/judges.py
+judges: setup ## Install the outside tools that only the longer tests use
+	@$(BIN)/python scripts/judges.py actionlint cdktn checkov cloud-init newer-provider wheels
 
 test-all: test judges ## The same, then the longer scenarios
 	$(WITH_TOOLS) $(PYTEST) -m long
 
 benchmark: setup ## Measure synth, check and plan against their targets
+	@$(BIN)/python scripts/judges.py aws-cdk
 	@$(WITH_TOOLS) python -m benchmarks
 	@$(WITH_TOOLS) python -m benchmarks.plan
 

@@ -3,12 +3,10 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from importlib import metadata, resources
+from importlib import resources
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from constructs_lib.config import ConfigError, NetworkConfig
 from constructs_lib.config.findings import has_errors
@@ -16,6 +14,7 @@ from constructs_lib.config.images import DEFAULT_AMI_VERSIONS
 from constructs_lib.config.subnets import zones_of
 from constructs_lib.rules import check_files
 from eksmith.errors import UserError
+from eksmith.origin import Origin
 
 _COPIED = {
     "cdktf.json": "cdktf.json",
@@ -37,7 +36,7 @@ class Answers:
 def write_project(folder: Path, answers: Answers, source: str | None) -> list[str]:
     """Writes all the files or none, and returns their names."""
     files = {name: _template(template) for name, template in _COPIED.items()}
-    files |= {"platform.yaml": _configuration(answers), "Pipfile": _pipfile(source or installed_from())}
+    files |= {"platform.yaml": _configuration(answers), "Pipfile": _pipfile(source)}
     if taken := [name for name in files if (folder / name).exists() or (folder / name).is_symlink()]:
         raise UserError(
             f"{folder} already has {', '.join(taken)}, and init overwrites nothing. Choose another folder."
@@ -54,26 +53,13 @@ def write_project(folder: Path, answers: Answers, source: str | None) -> list[st
     return list(files)
 
 
-def installed_from() -> str:
-    """As pip would take it. The name `eksmith` on a package index is not ours."""
-    record = json.loads(metadata.distribution("eksmith").read_text("direct_url.json") or "{}")
-    if "url" not in record:
+def _pipfile(source: str | None) -> str:
+    origin = Origin.parse(source) if source else Origin.installed()
+    if origin is None:
         raise UserError(
             "Can't tell where eksmith was installed from. Give its git URL, folder or wheel as --source."
         )
-    if vcs := record.get("vcs_info"):
-        return f"{vcs['vcs']}+{record['url']}@{vcs['commit_id']}"
-    url = urlsplit(record["url"])
-    return url2pathname(url.path) if url.scheme == "file" else str(record["url"])
-
-
-def _pipfile(source: str) -> str:
-    if source.startswith("git+"):
-        head, _, last = source.removeprefix("git+").rpartition("/")
-        repository, _, ref = last.partition("@")
-        fields = {"git": f"{head}/{repository}", **({"ref": ref} if ref else {})}
-    else:
-        fields = {"file": source} if "://" in source else {"path": str(Path(source).absolute())}
+    fields = origin.pipfile_entry()
     entry = ", ".join(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items())
     return Template(_template("Pipfile.txt")).substitute(source=entry)
 

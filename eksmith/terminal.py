@@ -1,4 +1,9 @@
-"""Showing other people's text."""
+"""Telling the user things, and showing other people's text."""
+
+from collections.abc import Callable
+
+Report = Callable[[str], None]
+"""Takes a line of progress."""
 
 
 def printable(text: str) -> str:

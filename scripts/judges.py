@@ -1,4 +1,4 @@
-"""Installs what only `make test-all` needs into the toolchain's `judges/`, without root."""
+"""Installs what only `make test-all` or `make benchmark` needs into the toolchain's `judges/`, without root."""
 
 import shutil
 import subprocess
@@ -6,21 +6,48 @@ import sys
 import tempfile
 import venv
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from eksmith.errors import UserError
-from eksmith.toolchain import Toolchain, conda
+from eksmith.toolchain import Toolchain, conda, npm
 
-CHECKOV_LOCK = Path("tests/judges/checkov.lock")
-NEWER_PROVIDER = "terraform-provider-aws==6.46.0"  # as in examples/newer-provider.yaml
-ACTIONLINT = ["actionlint==1.7.12", "shellcheck==0.11.0"]  # the first runs the second on each step
+REQUIREMENTS = Path(".venv/requirements.txt")
 
 
-def install_checkov(folder: Path) -> None:
-    """In an environment of its own, since it pins an old boto3."""
-    venv.create(folder, with_pip=True)
-    pip = [str(folder / "bin/python"), "-m", "pip", "install", "--quiet", "--no-compile"]
-    subprocess.run([*pip, "--no-deps", "--require-hashes", "-r", CHECKOV_LOCK], check=True)
+@dataclass(frozen=True)
+class Judge:
+    inputs: str
+    """It is installed again when these change."""
+    install: Callable[[Path], None]
+
+
+def from_conda(*specs: str) -> Judge:
+    return Judge(" ".join(specs), lambda folder: conda.install_packages(specs, folder))
+
+
+def from_npm(lock: Path) -> Judge:
+    return Judge(lock.read_text(), lambda folder: npm.install_packages(lock, Toolchain.find().bin, folder))
+
+
+def from_pip(lock: Path, *options: str) -> Judge:
+    def install(folder: Path) -> None:
+        venv.create(folder, with_pip=True)
+        pip(folder / "bin/python", "install", lock, *options)
+
+    return Judge(lock.read_text(), install)
+
+
+def wheels_of(lock: Path) -> Judge:
+    """Stands in for a package index, so that tests install eksmith without the network."""
+    return Judge(
+        lock.read_text(), lambda folder: pip(Path(sys.executable), "wheel", lock, f"--wheel-dir={folder}")
+    )
+
+
+def pip(python: Path, verb: str, lock: Path, *options: str) -> None:
+    locked = ["--no-deps", "--require-hashes", "-r", str(lock)]
+    subprocess.run([str(python), "-m", "pip", verb, "--quiet", *locked, *options], check=True)
 
 
 def install_cloud_init(folder: Path) -> None:
@@ -50,31 +77,34 @@ def install_cloud_init(folder: Path) -> None:
             subprocess.run(["dpkg-deb", "--extract", archive, folder], check=True)
 
 
-def install_newer_provider(folder: Path) -> None:
-    conda.install_packages([NEWER_PROVIDER], folder)
+JUDGES = {
+    # The first runs the second on each step.
+    "actionlint": from_conda("actionlint==1.7.12", "shellcheck==0.11.0"),
+    "aws-cdk": from_pip(Path("benchmarks/aws_cdk.lock")),
+    "cdktn": from_npm(Path("tests/judges/cdktn/package-lock.json")),
+    "checkov": from_pip(Path("tests/judges/checkov.lock"), "--no-compile"),
+    "cloud-init": Judge("", install_cloud_init),
+    # As in examples/newer-provider.yaml.
+    "newer-provider": from_conda("terraform-provider-aws==6.46.0"),
+    "wheels": wheels_of(REQUIREMENTS),
+}
 
 
-def install_actionlint(folder: Path) -> None:
-    conda.install_packages(ACTIONLINT, folder)
-
-
-def ensure(name: str, inputs: str, install: Callable[[Path], None]) -> None:
+def ensure(name: str, judge: Judge) -> None:
     folder = Toolchain.find().root / "judges" / name
-    stamp, wanted = folder / ".installed", f"{folder}\n{inputs}"
+    stamp, wanted = folder / ".installed", f"{folder}\n{judge.inputs}"
     if stamp.is_file() and stamp.read_text() == wanted:
         return
     print(f"Installing {name} into {folder}", file=sys.stderr)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    install(folder)
+    judge.install(folder)
     stamp.write_text(wanted)
 
 
 if __name__ == "__main__":
     try:
-        ensure("checkov", CHECKOV_LOCK.read_text(), install_checkov)
-        ensure("newer-provider", NEWER_PROVIDER, install_newer_provider)
-        ensure("actionlint", " ".join(ACTIONLINT), install_actionlint)
-        ensure("cloud-init", "", install_cloud_init)
+        for name in sys.argv[1:]:
+            ensure(name, JUDGES[name])
     except (UserError, subprocess.CalledProcessError) as error:
         sys.exit(str(error))

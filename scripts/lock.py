@@ -1,4 +1,4 @@
-"""Writes Pipfile.lock with the given version of pipenv, and checkov's lock, naming no package index."""
+"""Writes Pipfile.lock with the given version of pipenv, and the locks kept apart, naming no package index."""
 
 import json
 import os
@@ -9,7 +9,11 @@ import venv
 from pathlib import Path
 
 LOCK = Path("Pipfile.lock")
-CHECKOV, CHECKOV_LOCK = "checkov==3.3.30", Path("tests/judges/checkov.lock")
+# Each has an environment of its own: checkov pins an old boto3, and AWS CDK mustn't meet our loader.
+APART = {
+    Path("tests/judges/checkov.lock"): ["checkov==3.3.30"],
+    Path("benchmarks/aws_cdk.lock"): ["aws-cdk-lib==2.275.0", "aws-cdk.lambda-layer-kubectl-v35==2.2.2"],
+}
 UV = "uv==0.13.15"
 
 
@@ -23,8 +27,7 @@ def run_pipenv_lock(version: str) -> None:
         subprocess.run([python, "-m", "pipenv", "lock"], check=True, env=environment)
 
 
-def lock_checkov() -> None:
-    """Apart from the rest, since checkov pins an old boto3."""
+def lock_the_others() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         venv.create(scratch, with_pip=True)
         python = Path(scratch, "bin", "python")
@@ -37,7 +40,10 @@ def lock_checkov() -> None:
             "--no-annotate",
         ]
         command = [str(python), "-m", "uv", "pip", "compile", "-", "--quiet", *options]
-        subprocess.run([*command, "--output-file", CHECKOV_LOCK], input=CHECKOV, text=True, check=True)
+        for lock, packages in APART.items():
+            subprocess.run(
+                [*command, "--output-file", lock], input="\n".join(packages), text=True, check=True
+            )
 
 
 def forget_indexes() -> None:
@@ -52,4 +58,4 @@ def forget_indexes() -> None:
 if __name__ == "__main__":
     run_pipenv_lock(sys.argv[1])
     forget_indexes()
-    lock_checkov()
+    lock_the_others()

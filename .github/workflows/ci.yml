@@ -32,7 +32,7 @@ jobs:
       - uses: actions/cache@v5
         with:
           path: .toolchain
-          key: tests-${{ runner.arch }}-${{ hashFiles('eksmith/toolchain/packages.py', 'eksmith/toolchain/cdktf_cli/*', 'scripts/judges.py', 'tests/judges/checkov.lock') }}
+          key: tests-${{ runner.arch }}-${{ hashFiles('eksmith/toolchain/packages.py', 'eksmith/toolchain/cdktf_cli/*', 'scripts/judges.py', 'tests/judges/checkov.lock', 'tests/judges/cdktn/*', 'Pipfile.lock') }}
       - name: Allow the user namespaces that stand-in nodes run in
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

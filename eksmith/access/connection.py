@@ -4,7 +4,7 @@ import ipaddress
 import re
 import shlex
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,8 +19,7 @@ from eksmith.access.routes import SSH_PORT, RouteSurvey
 from eksmith.aws import Aws
 from eksmith.aws.failures import explain
 from eksmith.errors import UserError
-
-Report = Callable[[str], None]
+from eksmith.terminal import Report
 
 
 @dataclass(frozen=True, kw_only=True)

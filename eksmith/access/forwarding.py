@@ -12,12 +12,13 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 
 from constructs_lib.config import PlatformConfig
 from eksmith.access.connect_proxy import LOOPBACK
-from eksmith.access.connection import Report, Wishes, open_connection
+from eksmith.access.connection import Wishes, open_connection
 from eksmith.access.inventory import Node
 from eksmith.access.route import Route
 from eksmith.access.tools import child_environment, require_tool
 from eksmith.aws import Aws, explained
 from eksmith.errors import UserError
+from eksmith.terminal import Report
 
 _START_SECONDS = 45
 

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from constructs_lib.cluster.api_step_script import Api
 from constructs_lib.config import PlatformConfig
 from eksmith.access.connect_proxy import connect_proxy
-from eksmith.access.connection import Report, Wishes
+from eksmith.access.connection import Wishes
 from eksmith.access.forwarding import Forwarder, launcher
 from eksmith.access.inventory import Node, list_instances
 from eksmith.access.naming import choose
@@ -22,6 +22,7 @@ from eksmith.access.routes import RouteSurvey
 from eksmith.aws import Aws
 from eksmith.aws.cluster_api import describe_cluster
 from eksmith.errors import UserError
+from eksmith.terminal import Report
 
 _NODES_TRIED = 20
 _LASTING_FIRST = ("relay", "managed", "self-managed", "karpenter")

@@ -4,11 +4,12 @@ import json
 import shlex
 import signal
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from eksmith.commands.options import Format, ReportFormat, progress
 
 if TYPE_CHECKING:
     from eksmith.sandbox import Sandbox
@@ -17,19 +18,14 @@ app = typer.Typer(
     no_args_is_help=True, help="Deploy to a local AWS emulator and a real Kubernetes API server."
 )
 
-ConfigOption = Annotated[
+ConfigPath = Annotated[
     Path | None,
     typer.Option("--config", envvar="EKSMITH_CONFIG", help="The configuration file, or a folder of them."),
 ]
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
 @app.command()
-def up(config: ConfigOption = None) -> None:
+def up(config: ConfigPath = None) -> None:
     """Start the sandbox, and leave it running until `down`."""
     sandbox = _sandbox()
     with sandbox.running():
@@ -45,11 +41,11 @@ def down() -> None:
 
 
 @app.command()
-def status(output_format: Annotated[Format, typer.Option("--format")] = Format.TEXT) -> None:
+def status(output_format: Format = ReportFormat.TEXT) -> None:
     """Say whether the sandbox is up, and where. Exits with 1 when it is down."""
     sandbox = _sandbox()
     found = sandbox.status()
-    if output_format is Format.JSON:
+    if output_format is ReportFormat.JSON:
         summary = {"up": found is not None, "folder": str(sandbox.folder.root)}
         typer.echo(json.dumps(summary | (asdict(found) if found else {}), indent=2))
     elif found:
@@ -65,7 +61,7 @@ def status(output_format: Annotated[Format, typer.Option("--format")] = Format.T
 @app.command(context_settings={"allow_interspersed_args": False})
 def run(
     command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="The command to run.")],
-    config: ConfigOption = None,
+    config: ConfigPath = None,
     principal: Annotated[
         str | None,
         typer.Option("--as", metavar="ARN", help="Act as this IAM role or user instead of the first admin."),
@@ -82,15 +78,15 @@ def run(
 
 @app.command()
 def node(
-    config: ConfigOption = None,
+    config: ConfigPath = None,
     group: Annotated[str | None, typer.Option(help="Launch it in this node group.")] = None,
     pool: Annotated[str | None, typer.Option(help="Launch it in this Karpenter pool.")] = None,
     join: Annotated[bool, typer.Option(help="Register it with Kubernetes, if its role is mapped.")] = True,
-    output_format: Annotated[Format, typer.Option("--format")] = Format.TEXT,
+    output_format: Format = ReportFormat.TEXT,
 ) -> None:
     """Start a stand-in node, with a real sshd, from what is deployed. It ends with the sandbox."""
     started = _sandbox().start_node(config=config, group=group, pool=pool, join=join)
-    if output_format is Format.JSON:
+    if output_format is ReportFormat.JSON:
         typer.echo(json.dumps(asdict(started), indent=2))
         return
     typer.echo(f"Started {started.name} ({started.instance_id}), a {started.kind} node of {started.group}.")
@@ -101,7 +97,7 @@ def node(
 
 
 @app.command()
-def demo(config: ConfigOption = None) -> None:
+def demo(config: ConfigPath = None) -> None:
     """Deploy every stack to the sandbox with the real cdktf, show what then exists, and log in to a node."""
     from eksmith.sandbox.demo import demo
 
@@ -115,7 +111,7 @@ def _sandbox() -> "Sandbox":
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda received, _: _exit_by(received))
-    return Sandbox(report=lambda message: typer.echo(message, err=True))
+    return Sandbox(report=progress)
 
 
 def _exit_by(signal_number: int) -> None:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network
 from typing import Any
 
+from eksmith.addresses import PRIVATE_RANGES
+
 INTERNET = "the internet"
 LAST_RULE = 32767
 Ports = tuple[int, int]
 
-_PRIVATE = [IPv4Network(cidr) for cidr in ("10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16")]
+_PRIVATE = [IPv4Network(cidr) for cidr in PRIVATE_RANGES]
 
 
 @dataclass(frozen=True)

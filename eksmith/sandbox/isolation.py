@@ -8,7 +8,7 @@ from eksmith.toolchain import Toolchain
 
 _DROPPED_PREFIXES = (
     *("AWS_", "AMAZON_", "BOTO_", "EC2_", "MOTO_"),
-    *("TF_", "TFE_", "TERRAFORM_", "CDKTF_"),
+    *("TF_", "TFE_", "TERRAFORM_", "TOFU_", "CDKTF_", "CDKTN_"),
     *("KUBE", "HELM_", "ETCD", "DOCKER_", "XDG_"),
 )
 _KEPT = {"TF_LOG", "TF_LOG_CORE", "TF_LOG_PROVIDER", "CDKTF_LOG_LEVEL"}

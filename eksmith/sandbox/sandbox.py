@@ -4,14 +4,17 @@ import hashlib
 import importlib.util
 import json
 import os
+import shlex
+import sys
 import urllib.request
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from eksmith.errors import UserError
+from eksmith.origin import Origin
 from eksmith.sandbox import isolation, locks, process_group, stand_in_charts, supervisor, terraform_guard
 from eksmith.sandbox.folder import SandboxFolder, write_atomically
 from eksmith.sandbox.node.jail import require_jail
@@ -19,7 +22,9 @@ from eksmith.sandbox.node.programs import launchers
 from eksmith.sandbox.node.records import AwsCall, RelayedConnection, StandInNode
 from eksmith.sandbox.node.wishes import node_request
 from eksmith.sandbox.premises import Premises, require_principal
+from eksmith.terminal import Report
 from eksmith.toolchain import Toolchain
+from eksmith.toolchain.toolchain import ENGINE_VARIABLE, ENGINES, chosen_engine
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class SandboxStatus:
 class Sandbox:
     """The sandbox in a folder, which any number of processes may share."""
 
-    def __init__(self, folder: Path | None = None, *, report: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(self, folder: Path | None = None, *, report: Report = lambda _: None) -> None:
         self.folder = SandboxFolder(folder.resolve()) if folder else SandboxFolder.locate()
         self._report = report
 
@@ -111,7 +116,7 @@ class Sandbox:
             **isolation.network_variables(addresses["aws"], addresses["proxy"]),
             **isolation.project_variables(self.folder),
             **self._sign_in(premises, require_principal(principal or premises.caller)),
-            **self._guard_terraform(toolchain, environment["PATH"]),
+            **self._guard_engines(toolchain, chosen_engine(base), environment["PATH"]),
             **({"EKSMITH_CONFIG": str(config.absolute())} if config else {}),
         }
 
@@ -186,11 +191,14 @@ class Sandbox:
             "AWS_DEFAULT_REGION": premises.region,
         }
 
-    def _guard_terraform(self, toolchain: Toolchain, path: str) -> dict[str, str]:
-        guarded = self.folder.bin / "terraform"
-        script = terraform_guard.launcher(toolchain.executable("terraform"), self.folder.live)
-        write_atomically(guarded, script, mode=0o700)
-        return {"TERRAFORM_BINARY_NAME": str(guarded), "PATH": f"{self.folder.bin}{os.pathsep}{path}"}
+    def _guard_engines(self, toolchain: Toolchain, chosen: str, path: str) -> dict[str, str]:
+        for engine in ENGINES:
+            script = terraform_guard.launcher(toolchain.executable(engine), self.folder.live)
+            write_atomically(self.folder.bin / engine, script, mode=0o700)
+        return {
+            ENGINE_VARIABLE: str(self.folder.bin / chosen),
+            "PATH": f"{self.folder.bin}{os.pathsep}{path}",
+        }
 
     def _ask(self, question: str, body: Mapping[str, Any]) -> Any:
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -209,7 +217,10 @@ class Sandbox:
 def _require_extra() -> None:
     missing = [name for name in ("moto", "flask", "psutil") if importlib.util.find_spec(name) is None]
     if missing:
+        origin = Origin.installed()
+        requirement = f"eksmith[sandbox] @ {origin.url if origin else 'URL-OF-ITS-WHEEL-OR-REPOSITORY'}"
         raise UserError(
-            f"The sandbox needs packages that aren't installed ({', '.join(missing)}). "
-            "Install them with `pip install 'eksmith[sandbox]'`, or run `make setup`."
+            f"The sandbox needs packages that aren't installed ({', '.join(missing)}). Install them with:\n"
+            f"  {shlex.join([sys.executable, '-m', 'pip', 'install', requirement])}\n"
+            "or, in a project from `eksmith init`, with `pipenv install --dev`."
         )

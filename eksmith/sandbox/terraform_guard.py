@@ -1,4 +1,4 @@
-"""Stands in front of Terraform and refuses work that could read or write state outside the sandbox.
+"""Stands in front of Terraform or OpenTofu, and refuses work that could read or write state outside the sandbox.
 
 It runs as a script before every Terraform command, so it imports the standard library alone.
 """
@@ -52,10 +52,10 @@ def check(arguments: Sequence[str], cwd: Path, live: Path) -> None:
             if (working / word).is_file() and _is_plan(working / word):
                 require_inside("the saved plan", word)
 
-    for file in working.glob("*.tf"):
+    for file in (*working.glob("*.tf"), *working.glob("*.tofu")):
         if _HCL_STATE.search(file.read_text(errors="replace")):
             raise RefusedError(f"{file} names a backend in HCL, which the sandbox can't check")
-    documents = [_read(file) for file in working.glob("*.tf.json")]
+    documents = [_read(file) for file in (*working.glob("*.tf.json"), *working.glob("*.tofu.json"))]
     backends = [backend for document in documents for backend in _backends(document)]
     # A local backend's path shows where the output was made; with any other, only its place does.
     if not backends or any(kind != "local" for kind, _ in backends):

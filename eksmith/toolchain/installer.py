@@ -11,10 +11,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from eksmith.errors import UserError
+from eksmith.terminal import Report
 from eksmith.toolchain import conda, npm, packages
-from eksmith.toolchain.toolchain import LOCATION_VARIABLE, Toolchain
+from eksmith.toolchain.toolchain import ENGINE_VARIABLE, LOCATION_VARIABLE, Toolchain
 
-Report = Callable[[str], None]
 _LOCK_NAME = "setup.lock"
 
 
@@ -57,11 +57,12 @@ def _install(toolchain: Toolchain, report: Report, force: bool) -> None:
     )
     ensure(
         npm_prefix,
-        [npm.LOCK_FILE.read_text(), packages.TOOLS["nodejs"]],
+        [npm.CDKTF_CLI_LOCK.read_text(), packages.TOOLS["nodejs"]],
         "Installing cdktf-cli from npm",
-        lambda: npm.install_cdktf_cli(conda_prefix / "bin", npm_prefix),
+        lambda: npm.install_packages(npm.CDKTF_CLI_LOCK, conda_prefix / "bin", npm_prefix),
     )
-    _link(toolchain.bin, [*conda.programs(conda_prefix, packages.TOOLS), npm.cdktf_program(npm_prefix)])
+    _link(toolchain.bin, [*conda.programs(conda_prefix, packages.TOOLS), npm.program(npm_prefix, "cdktf")])
+    _mirror_for_opentofu(toolchain.provider_mirror)
     _write(toolchain.terraform_config, _terraform_config(toolchain))
     _write(toolchain.root / ".gitignore", "*\n")
     _write(toolchain.activation_script, _activation_script(toolchain))
@@ -98,6 +99,16 @@ def _link(folder: Path, programs: list[Path]) -> None:
             link.symlink_to(program)
 
 
+def _mirror_for_opentofu(mirror: Path) -> None:
+    """It looks for the same providers under its own registry, and follows a link only at the last level."""
+    terraform, opentofu = mirror / "registry.terraform.io", mirror / "registry.opentofu.org"
+    for package in terraform.glob("*/*/*/*"):
+        link = opentofu / package.relative_to(terraform)
+        if not link.exists():
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(package)
+
+
 def _write(path: Path, text: str) -> None:
     """Replace a file in one step, since running tools may be reading it."""
     draft = path.with_name(f"{path.name}.draft")
@@ -129,6 +140,10 @@ def _activation_script(toolchain: Toolchain) -> str:
         "# Source this file to use eksmith's Python and tools in your shell. Your AWS settings stay.",
         f'export PATH={shlex.quote(os.pathsep.join(toolchain.search_path()))}:"$PATH"',
         *(f"export {name}={shlex.quote(value)}" for name, value in toolchain.variables().items()),
+        f'case "${{{ENGINE_VARIABLE}:-}}" in',
+        f"  tofu | */tofu) export {ENGINE_VARIABLE}={shlex.quote(str(toolchain.bin / 'tofu'))} ;;",
+        f"  *) export {ENGINE_VARIABLE}={shlex.quote(str(toolchain.bin / 'terraform'))} ;;",
+        "esac",
         "unset TF_PLUGIN_CACHE_DIR",
         "hash -r 2>/dev/null || true",
     ]

@@ -1,4 +1,4 @@
-"""Installs cdktf-cli from the lock file in `cdktf_cli/`."""
+"""Installs npm packages from a lock file."""
 
 import os
 import shutil
@@ -7,11 +7,11 @@ from pathlib import Path
 
 from eksmith.errors import UserError
 
-LOCK_FILE = Path(__file__).parent / "cdktf_cli" / "package-lock.json"
+CDKTF_CLI_LOCK = Path(__file__).parent / "cdktf_cli" / "package-lock.json"
 
 
-def install_cdktf_cli(node_bin: Path, prefix: Path) -> None:
-    for file in (LOCK_FILE, LOCK_FILE.with_name("package.json")):
+def install_packages(lock: Path, node_bin: Path, prefix: Path) -> None:
+    for file in (lock, lock.with_name("package.json")):
         shutil.copyfile(file, prefix / file.name)
     result = subprocess.run(
         [node_bin / "npm", "ci", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"],
@@ -24,10 +24,10 @@ def install_cdktf_cli(node_bin: Path, prefix: Path) -> None:
     )
     if result.returncode != 0:
         raise UserError(
-            f"npm could not install cdktf-cli:\n{result.stdout.strip()}\n"
+            f"npm could not install into {prefix}:\n{result.stdout.strip()}\n"
             "Check the network and the free disk space, then run the command again."
         )
 
 
-def cdktf_program(prefix: Path) -> Path:
-    return prefix / "node_modules" / ".bin" / "cdktf"
+def program(prefix: Path, name: str) -> Path:
+    return prefix / "node_modules" / ".bin" / name

@@ -7,6 +7,7 @@ CHANNEL = "conda-forge"
 TOOLS = {
     "nodejs": "22.22.3",
     "terraform": "1.15.5",
+    "opentofu": "1.11.5",
     "etcd": "3.4.16",
     "kubernetes-server": "1.34.3",
     "kubernetes-client": "1.34.3",

@@ -11,7 +11,10 @@ from eksmith.errors import UserError
 
 FOLDER_NAME = ".toolchain"
 LOCATION_VARIABLE = "EKSMITH_TOOLCHAIN"
-_REMEDY = "Run `make setup`, or `eksmith setup`, to install it."
+ENGINE_VARIABLE = "TERRAFORM_BINARY_NAME"
+"""CDKTF's way to name the program that it runs."""
+ENGINES = ("terraform", "tofu")
+_REMEDY = "Run `eksmith setup` to install it."
 
 
 @dataclass(frozen=True)
@@ -76,8 +79,6 @@ class Toolchain:
         return {
             LOCATION_VARIABLE: str(self.root),
             "TF_CLI_CONFIG_FILE": str(self.terraform_config),
-            # Naming it outright: a Python outside a virtual environment may sit beside another one.
-            "TERRAFORM_BINARY_NAME": str(self.bin / "terraform"),
             # `terraform providers lock` ignores mirrors and dials the public registry.
             "CDKTF_SKIP_PROVIDER_LOCK": "true",
             "CDKTF_HOME": str(self.root / "cdktf-home"),
@@ -90,6 +91,13 @@ class Toolchain:
         ours = self.search_path()
         theirs = [entry for entry in base.get("PATH", os.defpath).split(os.pathsep) if entry not in ours]
         environment = {**base, **self.variables(), "PATH": os.pathsep.join(ours + list(filter(None, theirs)))}
+        # Named outright: a Python outside a virtual environment may sit beside another one.
+        environment[ENGINE_VARIABLE] = str(self.bin / chosen_engine(base))
         # With a plugin cache Terraform would copy each provider instead of linking to the mirror.
         environment.pop("TF_PLUGIN_CACHE_DIR", None)
         return environment
+
+
+def chosen_engine(environment: Mapping[str, str]) -> str:
+    """OpenTofu where it is asked for, by name or by path; otherwise Terraform."""
+    return "tofu" if Path(environment.get(ENGINE_VARIABLE, "")).name == "tofu" else "terraform"

@@ -11,7 +11,8 @@ import pytest
 
 from tests.support.evaluation import evaluate_all
 from tests.support.judges import installed
-from tests.support.synth import REPOSITORY, reference_stacks
+from tests.support.repository import REPOSITORY
+from tests.support.synth import reference_stacks
 
 pytestmark = pytest.mark.long
 

@@ -1,0 +1,22 @@
+"""A platform from its file, with one resource changed where the file has no key for it.
+
+The rules don't see an override. `eksmith plan` does, since it plans what this program writes.
+"""
+
+from pathlib import Path
+
+from cdktf import App
+
+from constructs_lib import load_config
+from stacks import Platform
+
+app = App()
+platform = Platform(app, load_config(Path(__file__).with_name("minimal.yaml")))
+
+node_group = platform.nodes.managed_groups["system"].node_group
+# The provider's typed class has a property or a `put_` method for every argument.
+node_group.put_node_repair_config(enabled=True)
+# For an argument that is newer than the class, give its path in Terraform's JSON.
+node_group.add_override("timeouts.update", "3h")
+
+app.synth()

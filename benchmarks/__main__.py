@@ -3,7 +3,7 @@
 import os
 import sys
 
-from benchmarks.cases import CASES, TARGETS
+from benchmarks.cases import CASES, SIZES, TARGETS
 from benchmarks.measure import PROJECT, measure
 from benchmarks.report import print_report, progress, runs_asked
 from eksmith.errors import UserError
@@ -14,6 +14,8 @@ def main() -> int:
     runs = runs_asked("python -m benchmarks", default=3)
     environment = Toolchain.find().environment(os.environ)
     environment["EKSMITH_CONFIG"] = str(PROJECT / "platform.yaml")
+    for size in SIZES:
+        size.write(size.folder)
     return 0 if print_report(measure(CASES, environment, runs, progress), TARGETS, runs) else 1
 
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from benchmarks.measure import Case, Measurement
+from benchmarks.sizes import Size
+from eksmith.toolchain import Toolchain
 
 Results = Mapping[str, Measurement]
 
@@ -18,19 +20,64 @@ class Target:
 
 
 LAZY = Case("`python main.py`", [sys.executable, "main.py"], {"EKSMITH_LAZY_BINDINGS": "1"})
+OURS_FIRST = Case(
+    "`python main.py`, eksmith imported before `cdktf`",
+    [sys.executable, "-c", "import stacks, runpy; runpy.run_path('main.py')"],
+    LAZY.variables,
+)
 ORDINARY = Case("`python main.py`, ordinary imports", LAZY.command, {"EKSMITH_LAZY_BINDINGS": "0"})
+AWS_CDK = Case(
+    "AWS CDK's `aws_eks_v2`",
+    [str(Toolchain.locate().root / "judges/aws-cdk/bin/python"), "benchmarks/aws_cdk_app.py"],
+)
 EMPTY_APP = Case("an empty `cdktf.App`", [sys.executable, "-c", "import cdktf; cdktf.App().synth()"])
 CHECK = Case("`eksmith check`", [sys.executable, "-m", "eksmith", "check"])
 
-CASES = [LAZY, ORDINARY, EMPTY_APP, CHECK]
+TENFOLD = Size("10 times the groups, classes, pools and principals", times=10)
+TEN, FIFTY = Size("10 clusters", clusters=10), Size("50 clusters", clusters=50)
+SIZES = [TENFOLD, TEN, FIFTY]
+
+
+def at(size: Size, case: Case) -> Case:
+    variables = {**case.variables, "EKSMITH_CONFIG": str(size.folder)}
+    return Case(f"{case.name}, {size.name}", case.command, variables)
+
+
+CASES = [
+    *(LAZY, OURS_FIRST, AWS_CDK, ORDINARY, EMPTY_APP, CHECK),
+    *(at(size, case) for case in (LAZY, CHECK) for size in SIZES),
+]
 
 
 def time_ratio(case: Case, baseline: Case) -> Callable[[Results], float]:
     return lambda results: results[case.name].median_seconds / results[baseline.name].median_seconds
 
 
+def steepest_growth(case: Case, cost: Callable[[Measurement], float]) -> Callable[[Results], float]:
+    """The cost's growth over the input's, in the step from one size to the next where that is largest."""
+    steps = [(case, at(TENFOLD, case), 10), (case, at(TEN, case), 10), (at(TEN, case), at(FIFTY, case), 5)]
+    return lambda results: max(
+        cost(results[large.name]) / cost(results[small.name]) / factor for small, large, factor in steps
+    )
+
+
+def _seconds(measured: Measurement) -> float:
+    return measured.median_seconds
+
+
+def _mib(measured: Measurement) -> float:
+    return measured.peak_mib or math.inf
+
+
 TARGETS = [
+    Target("Synth time, as a share of AWS CDK's", time_ratio(LAZY, AWS_CDK), at_most=0.35),
+    Target("The same, eksmith imported before `cdktf`", time_ratio(OURS_FIRST, AWS_CDK), at_most=0.35),
     Target("Synth time, as a share of ordinary imports", time_ratio(LAZY, ORDINARY), at_most=0.12),
-    Target("Synth peak memory, MiB", lambda results: results[LAZY.name].peak_mib or math.inf, at_most=300),
+    Target("Synth peak memory, MiB", lambda results: _mib(results[LAZY.name]), at_most=300),
     Target("`eksmith check` time, as a share of an empty app", time_ratio(CHECK, EMPTY_APP), at_most=1),
+    *(
+        Target(f"Growth of {verb}'s {what}, as a share of linear", steepest_growth(case, cost), at_most=1)
+        for verb, case in (("synth", LAZY), ("check", CHECK))
+        for what, cost in (("time", _seconds), ("memory", _mib))
+    ),
 ]

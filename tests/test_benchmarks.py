@@ -4,9 +4,11 @@ import sys
 
 import pytest
 
-from benchmarks.cases import CASES, LAZY, ORDINARY, TARGETS
+from benchmarks.cases import AWS_CDK, CASES, CHECK, FIFTY, LAZY, ORDINARY, TARGETS, TENFOLD, at
 from benchmarks.measure import Case, Measurement, peak_mib, wall_seconds
 from benchmarks.report import print_report
+from constructs_lib import load_config
+from constructs_lib.rules import require_valid
 from eksmith.errors import UserError
 
 
@@ -21,8 +23,27 @@ def test_a_failing_command_is_never_reported_as_fast():
         wall_seconds(Case("case", [sys.executable, "-c", "exit('broken')"]), {})
 
 
-@pytest.mark.parametrize(("seconds", "mib", "met"), [(1, 300, True), (1.3, 300, False), (1, 301, False)])
-def test_a_missed_target_fails(seconds, mib, met):
-    results = {case.name: Measurement([1], 1) for case in CASES}
-    results |= {ORDINARY.name: Measurement([10], 900), LAZY.name: Measurement([seconds], mib)}
-    assert print_report(results, TARGETS, 1) is met
+@pytest.mark.parametrize(
+    ("case", "seconds", "mib", "met"),
+    [
+        (LAZY, 1, 300, True),
+        (LAZY, 1.3, 300, False),
+        (LAZY, 1, 301, False),
+        (AWS_CDK, 2.8, 1, False),
+        (at(FIFTY, CHECK), 5, 5, True),
+        (at(FIFTY, CHECK), 5.1, 5, False),
+        (at(TENFOLD, LAZY), 1, 11, False),
+    ],
+)
+def test_a_missed_target_fails(case, seconds, mib, met):
+    results = {each.name: Measurement([10 if each in (ORDINARY, AWS_CDK) else 1], 1) for each in CASES}
+    assert print_report(results | {case.name: Measurement([seconds], mib)}, TARGETS, 1) is met
+
+
+def test_the_tenfold_file_is_valid_and_has_ten_of_everything(tmp_path):
+    TENFOLD.write(tmp_path)
+    config = load_config(tmp_path / "atlas-0.yaml")
+    require_valid(config)
+    auth, karpenter = config.auth, config.karpenter
+    grown = (config.node_groups, karpenter.node_classes, karpenter.pools, auth.admins, auth.roles, auth.users)
+    assert set(map(len, grown)) == {10}

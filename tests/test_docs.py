@@ -1,6 +1,5 @@
 import re
 import runpy
-from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
@@ -8,8 +7,8 @@ from ruamel.yaml import YAML
 from constructs_lib import load_config
 from constructs_lib.rules import require_valid
 from tests.support.config_files import SMALLEST, public_line
+from tests.support.repository import REPOSITORY
 
-REPOSITORY = Path(__file__).parents[1]
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 
 

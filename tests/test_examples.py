@@ -6,9 +6,10 @@ import subprocess
 import pytest
 
 from eksmith.toolchain import Toolchain
-from tests.support.examples import CONFIGURATIONS, PROGRAMS, every_stack, stacks_of
+from tests.support.examples import CONFIGURATIONS, PROGRAMS, every_stack, name_of, stacks_of
 from tests.support.judges import installed
-from tests.support.synth import REPOSITORY
+from tests.support.repository import REPOSITORY
+from tests.support.synth import differences
 from tests.support.validation import diagnostics
 
 EXAMPLES = REPOSITORY / "examples"
@@ -26,9 +27,35 @@ def test_every_arn_is_in_the_regions_partition(example, partition):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("example", [*CONFIGURATIONS, *PROGRAMS], ids=lambda path: path.name)
+@pytest.mark.parametrize("example", [*CONFIGURATIONS, *PROGRAMS], ids=name_of)
 def test_it_synthesizes_resources(example):
     assert any(stack.resources for stack in stacks_of(example))
+
+
+@pytest.mark.long
+def test_the_override_changes_one_resource_and_nothing_else():
+    plain, changed = (
+        {stack.folder.name: stack for stack in stacks_of(EXAMPLES / name)}
+        for name in ("minimal.yaml", "override.py")
+    )
+    [(name, address)] = differences(plain, changed)
+    group = changed[name].resources[address]
+    assert (group["node_repair_config"], group["timeouts"]["update"]) == ({"enabled": True}, "3h")
+
+
+@pytest.mark.long
+def test_dev_and_prod_each_keep_to_their_own_account_and_state():
+    stacks = stacks_of(EXAMPLES / "dev_and_prod.py")
+    assert len({stack.json["terraform"]["backend"]["s3"]["key"] for stack in stacks}) == 16
+    for stack in stacks:
+        own = "111111111111" if stack.folder.name.startswith("shop-dev-") else "222222222222"
+        assert set(re.findall(r"1{12}|2{12}", json.dumps(stack.json))) == {own}
+
+
+@pytest.mark.long
+def test_a_construct_takes_a_value_from_the_users_own_resource():
+    _, reports = stacks_of(EXAMPLES / "own_project/main.py")
+    assert "aws_sqs_queue.queue.arn" in reports.one("aws_iam_role_policy")["policy"]
 
 
 @pytest.mark.long

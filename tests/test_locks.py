@@ -1,14 +1,13 @@
 import json
 import tomllib
-from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from eksmith.toolchain import npm
+from tests.support.repository import REPOSITORY
 
-PROJECT = Path(__file__).parent.parent
-LOCK = json.loads((PROJECT / "Pipfile.lock").read_text())
+LOCK = json.loads((REPOSITORY / "Pipfile.lock").read_text())
 
 
 def unmet(requirements, locked):
@@ -22,8 +21,8 @@ def unmet(requirements, locked):
 
 
 def test_the_lock_holds_every_declared_dependency():
-    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
-    tools = tomllib.loads((PROJECT / "Pipfile").read_text())["dev-packages"]
+    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
+    tools = tomllib.loads((REPOSITORY / "Pipfile").read_text())["dev-packages"]
     for_development = [*project["optional-dependencies"]["sandbox"], *tools]
     assert unmet(project["dependencies"], LOCK["default"]) == [], "run `make lock`"
     assert unmet(for_development, LOCK["default"] | LOCK["develop"]) == [], "run `make lock`"
@@ -31,7 +30,7 @@ def test_the_lock_holds_every_declared_dependency():
 
 def test_no_lock_names_a_registry():
     assert "://" not in json.dumps(LOCK)
-    assert "://" not in (PROJECT / "tests/judges/checkov.lock").read_text()
-    assert not any(
-        "resolved" in entry for entry in json.loads(npm.LOCK_FILE.read_text())["packages"].values()
-    )
+    for lock in ("tests/judges/checkov.lock", "benchmarks/aws_cdk.lock"):
+        assert "://" not in (REPOSITORY / lock).read_text()
+    for lock in (npm.CDKTF_CLI_LOCK, REPOSITORY / "tests/judges/cdktn/package-lock.json"):
+        assert not any("resolved" in entry for entry in json.loads(lock.read_text())["packages"].values())

@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 
 from eksmith.plan.reports.markdown import MARKER
 from tests.support.judges import installed
-from tests.support.synth import REPOSITORY
+from tests.support.repository import REPOSITORY
 
 TEMPLATE = REPOSITORY / "eksmith/templates/plan-workflow.yml"
 WORKFLOWS = [TEMPLATE, *sorted(REPOSITORY.glob(".github/workflows/*.yml"))]

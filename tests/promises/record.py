@@ -14,5 +14,5 @@ def promised(name):
 
 if __name__ == "__main__":
     LISTS.mkdir(exist_ok=True)
-    for name, facts in [("interface", interface()), *((each.stem, deployment(each)) for each in EXAMPLES)]:
+    for name, facts in [("interface", interface()), *((n, deployment(each)) for n, each in EXAMPLES.items())]:
         (LISTS / f"{name}.txt").write_text("".join(f"{line}\n" for line in sorted({*promised(name), *facts})))

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import re
 
 import typer
 from pydantic import BaseModel
@@ -12,16 +13,19 @@ import stacks
 from constructs_lib.config.annotations import key_paths
 from constructs_lib.rules import all_rules
 from eksmith.cli import app
+from stacks.base import PlatformStack
 from stacks.outputs import OUTPUTS
-from tests.support.synth import REPOSITORY, synth
+from tests.support.examples import CONFIGURATIONS, PROGRAMS, name_of, stacks_of
 
-EXAMPLES = [REPOSITORY / "platform.yaml", *sorted(REPOSITORY.glob("examples/*.yaml"))]
+EXAMPLES = {name_of(example): example for example in [*CONFIGURATIONS, *PROGRAMS]}
 
 
 def interface():
-    for package in (constructs_lib, stacks):
+    for package in (constructs_lib, constructs_lib.rules, stacks):
         for name in package.__all__:
             yield from _public(f"{package.__name__}.{name}", getattr(package, name))
+    for stack in PlatformStack.__subclasses__():
+        yield from _members(f"stacks.{stack.__name__}", stack)
     yield from (f"key {'.'.join(path)}" for path in key_paths(constructs_lib.PlatformConfig))
     yield from (f"output {stack}.{name}" for stack, names in OUTPUTS.items() for name in names)
     yield from (f"rule {rule.code}" for rule in all_rules())
@@ -39,6 +43,17 @@ def _public(name, thing):
         yield from (
             f"argument {name}({each})" for each in inspect.signature(function).parameters if each != "self"
         )
+        if inspect.isclass(thing):
+            yield from _members(name, thing)
+
+
+def _members(name, owner):
+    """Methods, properties, and the attributes through which users reach resources, of our own classes."""
+    for each in owner.__mro__:
+        if each.__module__.partition(".")[0] in ("constructs_lib", "stacks"):
+            assigned = re.findall(r"\bself\.(\w+)(?::[^=\n]+)? = ", inspect.getsource(each))
+            declared = [*vars(each), *vars(each).get("__annotations__", {})]
+            yield from (f"member {name}.{word}" for word in [*assigned, *declared] if word[0] != "_")
 
 
 def _commands(name, command):
@@ -52,13 +67,14 @@ def _commands(name, command):
 
 def deployment(example):
     """An address that a `moved` block leads from still counts."""
-    for kind, stack in synth(constructs_lib.load_config(example)).items():
+    for stack in stacks_of(example):
+        name = stack.folder.name
         moved = [block["from"] for block in stack.json.get("moved", [])]
-        yield from (f"address {kind} {address}" for address in [*stack.resources, *moved])
+        yield from (f"address {name} {address}" for address in [*stack.resources, *moved])
         for address, block in stack.resources.items():
             if (rolling := _what_rolls_nodes(address, block)) is not None:
                 text = json.dumps([rolling, stack.json.get("locals")], sort_keys=True)
-                yield f"digest {kind} {address} {hashlib.sha256(text.encode()).hexdigest()[:16]}"
+                yield f"digest {name} {address} {hashlib.sha256(text.encode()).hexdigest()[:16]}"
 
 
 def _what_rolls_nodes(address, block):

@@ -17,11 +17,7 @@ def test_the_interface_only_grows():
 
 
 @pytest.mark.parametrize(
-    "example",
-    [
-        pytest.param(each, id=each.stem, marks=[pytest.mark.long] * (each.stem != "platform"))
-        for each in EXAMPLES
-    ],
+    "name", [pytest.param(name, marks=[pytest.mark.long] * (name != "platform")) for name in EXAMPLES]
 )
-def test_an_upgrade_moves_no_resource_and_rolls_no_node(example):
-    assert_kept(example.stem, deployment(example))
+def test_an_upgrade_moves_no_resource_and_rolls_no_node(name):
+    assert_kept(name, deployment(EXAMPLES[name]))

@@ -16,7 +16,8 @@ from tests.support.cluster_facts import (
     pod_identities,
 )
 from tests.support.deploy_steps import dead_tunnel, messages
-from tests.support.sandbox import REPOSITORY, create_cluster, reference_settings, role_arn, scratch_project
+from tests.support.repository import REPOSITORY
+from tests.support.sandbox import create_cluster, reference_settings, role_arn, scratch_project
 
 pytestmark = [pytest.mark.sandbox, pytest.mark.long]
 

@@ -201,9 +201,11 @@ def test_every_new_role_has_the_boundary(project):
 
 def test_bottlerocket_nodes_have_the_ssh_key_and_a_data_disk_under_our_key(project):
     group, key = managed_groups(project)["system"], project.given.disk_key
-    assert group["amiType"] == "BOTTLEROCKET_ARM_64"
-    assert group["releaseVersion"].startswith("1.64.0-")
     template = template_data(project, group["launchTemplate"]["id"], group["launchTemplate"]["version"])
+    [image] = project.aws("ec2").describe_images(ImageIds=[template["ImageId"]])["Images"]
+    assert (group["amiType"], image["Architecture"]) == ("CUSTOM", "arm64")
+    assert "bottlerocket" in image["Name"]
+    assert "1.64.0" in image["Name"]
     disks = {each["DeviceName"]: each["Ebs"] for each in template["BlockDeviceMappings"]}
     assert (disks["/dev/xvdb"]["VolumeSize"], disks["/dev/xvdb"]["KmsKeyId"]) == (80, key)
     assert admin_keys(template["UserData"]) == [SSH_KEY]

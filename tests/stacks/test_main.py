@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.synth import REPOSITORY
+from tests.support.repository import REPOSITORY
 
 REFERENCE = (REPOSITORY / "platform.yaml").read_text()
 DISK_LINE = REFERENCE[: REFERENCE.index("disk_gib")].count("\n") + 1

@@ -129,3 +129,18 @@ def test_desired_size_is_ignored_aloud_or_enforced():
     enforced = synth(reference(node_groups={"system": {"enforce_desired_size": True}}))["nodes"]
     assert enforced.one("aws_eks_node_group")["lifecycle"] == {"create_before_destroy": True}
     assert "check" not in enforced.json
+
+
+def test_a_pinned_release_is_in_the_template_so_that_no_other_roll_moves_it(tmp_path):
+    groups = {"system": {"ami_version": "v20260714"}, "newest": {"ami_version": "latest"}}
+    nodes = synth(reference(node_groups=groups))["nodes"]
+    pinned, newest = (nodes.all("aws_eks_node_group")[f"group_{name}"] for name in groups)
+    assert (pinned["ami_type"], {"version", "release_version"} & set(pinned)) == ("CUSTOM", set())
+    assert (newest["ami_type"], "release_version" in newest) == ("AL2023_x86_64_STANDARD", True)
+
+    template = nodes.all("aws_launch_template")["group_system_template"]
+    assert template["image_id"] == "${data.aws_ssm_parameter.group_system_image.insecure_value}"
+    parameter = nodes.all("aws_ssm_parameter", "data")["group_system_image"]["name"]
+    name, user_data = evaluate_in(nodes, tmp_path, [parameter, template["user_data"]])
+    assert name.endswith(f"-standard-{UPSTREAM['cluster']['cluster_version']}-v20260714/image_id")
+    assert UPSTREAM["cluster"]["cluster_endpoint"] in base64.b64decode(user_data).decode()

@@ -108,9 +108,8 @@ def identities(stacks):
             provider["kubernetes"]["exec"]["args"] for provider in stack.json["provider"].get("helm", [])
         ]
         for step in stack.all("terraform_data").values():
-            commands.append(
-                json.loads(step["provisioner"][0]["local-exec"]["environment"]["EKSMITH_TOKEN_ARGUMENTS"])
-            )
+            if environment := step["provisioner"][0]["local-exec"].get("environment"):
+                commands.append(json.loads(environment["EKSMITH_TOKEN_ARGUMENTS"]))
         for words in commands:
             options = dict(zip(words, words[1:], strict=False))  # noqa: RUF007
             found.append((options.get("--profile"), options.get("--role-arn")))

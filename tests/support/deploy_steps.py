@@ -46,7 +46,7 @@ def messages(project, stack, *arguments, variables=(), principal=None, succeeds=
     folder = project.stack_folder(stack)
     if not (folder / ".terraform").exists():
         project.terraform(stack, "init", "-input=false")
-    command = ["env", *variables, "terraform", f"-chdir={folder}", *arguments, "-json", "-input=false"]
+    command = ["env", *variables, project.engine, f"-chdir={folder}", *arguments, "-json", "-input=false"]
     result = project.run(*command, principal=principal, check=False)
     log = [json.loads(line) for line in result.stdout.splitlines() if line.startswith("{")]
     assert (result.returncode == 0) == succeeds, _errors(log) or result.stdout[-6000:]

@@ -7,10 +7,11 @@ from functools import cache
 from pathlib import Path
 
 from constructs_lib import load_config
-from tests.support.synth import REPOSITORY, stacks_in, synth
+from tests.support.repository import REPOSITORY
+from tests.support.synth import Stack, synth
 
 CONFIGURATIONS = [REPOSITORY / "platform.yaml", *sorted((REPOSITORY / "examples").glob("*.yaml"))]
-PROGRAMS = sorted((REPOSITORY / "examples").glob("*.py"))
+PROGRAMS = sorted([*REPOSITORY.glob("examples/*.py"), *REPOSITORY.glob("examples/*/main.py")])
 
 
 @cache
@@ -18,14 +19,18 @@ def _output():
     return tempfile.TemporaryDirectory(prefix="eksmith-examples-")
 
 
+def name_of(example):
+    return example.parent.name if example.name == "main.py" else example.stem
+
+
 @cache
 def stacks_of(example):
-    outdir = Path(_output().name, example.stem)
+    outdir = Path(_output().name, name_of(example))
     if example.suffix == ".yaml":
         return list(synth(load_config(example), outdir).values())
     outdir.mkdir()
     subprocess.run([sys.executable, example], cwd=outdir, check=True)
-    return list(stacks_in(outdir / "cdktf.out", "*").values())
+    return [Stack(folder) for folder in sorted(outdir.glob("cdktf.out/stacks/*"))]
 
 
 def every_stack():

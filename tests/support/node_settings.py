@@ -25,3 +25,11 @@ def taint(key, effect="NoSchedule", **more):
 
 def numbered(count, value="v"):
     return {f"k{number}": value for number in range(count)}
+
+
+def need(key, operator, *values, **more):
+    return {"key": key, "operator": operator, "values": list(values), **more}
+
+
+def asks(*requirements, **more):
+    return pool(requirements=list(requirements), **more)

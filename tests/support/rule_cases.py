@@ -1,6 +1,6 @@
 """A failing and a passing configuration for a rule.
 
-Each tests/rules/test_<topic>.py lists its own, and runs them:
+Each tests/constructs_lib/rules/test_<topic>.py lists its own, and runs them:
 
     CASES = [Case("group-size-order", failing={...}, passing={...})]
 

@@ -20,8 +20,9 @@ from ruamel.yaml import YAML
 from eksmith.sandbox import Sandbox
 from eksmith.sandbox.kubernetes.client import KubernetesClient
 from eksmith.sandbox.supervisor import supervised
+from eksmith.toolchain.toolchain import ENGINE_VARIABLE
+from tests.support.repository import REPOSITORY
 
-REPOSITORY = Path(__file__).parents[2]
 ACCOUNT = "123456789012"
 STACKS = ("vpc", "cluster", "ssm", "eice", "auth", "nodes", "karpenter", "node-classes")
 COMMAND_SECONDS = 1200
@@ -86,6 +87,7 @@ class Project:
     def __init__(self, folder, sandbox, settings):
         self.folder, self.sandbox = folder, sandbox
         self.config = folder / "platform.yaml"
+        self.cli, self.engine = "cdktf", "terraform"
         folder.mkdir(parents=True)
         for name in ("cdktf.json", "main.py"):
             shutil.copy(REPOSITORY / name, folder)
@@ -107,7 +109,7 @@ class Project:
         YAML().dump(settings, self.config)
 
     def environment(self, principal=None):
-        base = {**own_environment(), "CI": "1", "NO_COLOR": "1"}
+        base = {**own_environment(), "CI": "1", "NO_COLOR": "1", ENGINE_VARIABLE: self.engine}
         return self.sandbox.environment(config=self.config, principal=principal, base=base)
 
     @contextmanager
@@ -134,7 +136,7 @@ class Project:
     def cdktf_command(self, verb, *stacks):
         """For all stacks, or for just those named, as in `cdktf_command("deploy", "vpc")`."""
         chosen = [*(f"{self.name}-{stack}" for stack in stacks), "--ignore-missing-stack-dependencies"]
-        return ["cdktf", verb, *(chosen if stacks else ["*"]), "--auto-approve", "--no-color"]
+        return [self.cli, verb, *(chosen if stacks else ["*"]), "--auto-approve", "--no-color"]
 
     def deploy(self, *stacks, **options):
         return self.run(*self.cdktf_command("deploy", *stacks), **options)
@@ -146,7 +148,7 @@ class Project:
         return self.sandbox.folder.output / "stacks" / f"{self.name}-{stack}"
 
     def terraform(self, stack, *arguments, **options):
-        return self.run("terraform", f"-chdir={self.stack_folder(stack)}", *arguments, **options)
+        return self.run(self.engine, f"-chdir={self.stack_folder(stack)}", *arguments, **options)
 
     def plan(self, stack):
         """What Terraform would do to a deployed stack as last synthesized: each address, and its actions."""

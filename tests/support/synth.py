@@ -11,8 +11,7 @@ from ruamel.yaml import YAML
 
 from constructs_lib import PlatformConfig
 from stacks import Platform
-
-REPOSITORY = Path(__file__).parents[2]
+from tests.support.repository import REPOSITORY
 
 
 def merged(base, changes):

@@ -10,7 +10,8 @@ from constructs_lib.policies.plan import READS, plan_statements
 from eksmith.sandbox.aws.permissions.policies import allows
 from tests.judges.test_iam import DATA, NOT_IN_THE_DATA, actions_like, statements_in, unknown_in
 from tests.support.examples import CONFIGURATIONS, stacks_of
-from tests.support.synth import REPOSITORY, Stack, reference, synth
+from tests.support.repository import REPOSITORY
+from tests.support.synth import Stack, reference, synth
 
 REGION = "us-east-1"
 KEY = "arn:aws:kms:us-east-1:123456789012:key/state"

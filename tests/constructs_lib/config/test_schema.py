@@ -1,12 +1,9 @@
-from pathlib import Path
-
 import jsonschema
 import pytest
 from ruamel.yaml import YAML
 
 from constructs_lib.config.schema import json_schema
-
-REPOSITORY = Path(__file__).parents[2]
+from tests.support.repository import REPOSITORY
 
 
 @pytest.fixture(scope="module")

@@ -43,12 +43,12 @@ def test_a_new_toolchain_belongs_beside_cdktf_json(nowhere):
 
 
 def test_whatever_is_missing_names_the_remedy(nowhere):
-    with pytest.raises(UserError, match=r"no toolchain.*make setup"):
+    with pytest.raises(UserError, match=r"no toolchain.*eksmith setup"):
         Toolchain.find()
     (nowhere / ".toolchain").mkdir()
-    with pytest.raises(UserError, match=r"incomplete.*make setup"):
+    with pytest.raises(UserError, match=r"incomplete.*eksmith setup"):
         Toolchain.find()
-    with pytest.raises(UserError, match=r"`etcd` is missing.*make setup"):
+    with pytest.raises(UserError, match=r"`etcd` is missing.*eksmith setup"):
         Toolchain.locate().executable("etcd")
 
 
@@ -67,11 +67,12 @@ def test_each_provider_is_the_version_its_binding_pins(provider, version):
         assert json.load(archive.extractfile(manifest))["cdktf"]["provider"]["version"] == version
 
 
-def test_terraform_links_to_the_mirror_instead_of_copying(tmp_path):
+@pytest.mark.parametrize("engine", ["terraform", "tofu"])
+def test_providers_are_linked_from_the_mirror_instead_of_copied(tmp_path, engine):
     toolchain = Toolchain.find()
     required = {"helm": {"source": "hashicorp/helm", "version": packages.PROVIDERS["helm"]}}
     (tmp_path / "main.tf.json").write_text(json.dumps({"terraform": {"required_providers": required}}))
     environment = toolchain.environment({"HOME": str(tmp_path), "TF_PLUGIN_CACHE_DIR": str(tmp_path)})
-    subprocess.run(["terraform", "init"], cwd=tmp_path, env=environment, check=True)
+    subprocess.run([engine, "init"], cwd=tmp_path, env=environment, check=True)
     (provider,) = tmp_path.glob(".terraform/providers/*/hashicorp/helm/*/*")
     assert provider.resolve().is_relative_to(toolchain.provider_mirror)

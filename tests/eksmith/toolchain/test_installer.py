@@ -24,13 +24,13 @@ def downloads(monkeypatch):
             record = json.dumps({"files": [f"bin/{package}"]})
             (prefix / "conda-meta" / f"{package}-1.0-0.json").write_text(record)
 
-    def install_cdktf_cli(node_bin, prefix):
+    def install_cdktf_cli(lock, node_bin, prefix):
         made.append("npm")
-        npm.cdktf_program(prefix).parent.mkdir(parents=True)
-        npm.cdktf_program(prefix).touch()
+        npm.program(prefix, "cdktf").parent.mkdir(parents=True)
+        npm.program(prefix, "cdktf").touch()
 
     monkeypatch.setattr(conda, "install_packages", install_packages)
-    monkeypatch.setattr(npm, "install_cdktf_cli", install_cdktf_cli)
+    monkeypatch.setattr(npm, "install_packages", install_cdktf_cli)
     return made
 
 
@@ -55,12 +55,12 @@ def test_a_rerun_installs_only_what_changed(toolchain, downloads, monkeypatch):
 
 
 def test_an_interrupted_install_is_not_used_and_resumes(toolchain, downloads, monkeypatch):
-    def interrupted(node_bin, prefix):
+    def interrupted(lock, node_bin, prefix):
         (prefix / "half-written").touch()
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(npm, "install_cdktf_cli", interrupted)
+        patch.setattr(npm, "install_packages", interrupted)
         with pytest.raises(KeyboardInterrupt):
             install(toolchain, print)
     with pytest.raises(UserError, match="incomplete"):
@@ -86,9 +86,14 @@ def test_a_folder_of_other_files_is_refused_and_untouched(toolchain, downloads):
     assert [path.name for path in toolchain.root.iterdir()] == ["conda"]
 
 
-def test_sourcing_the_script_gives_the_same_environment(toolchain, downloads):
+@pytest.mark.parametrize(
+    ("asked", "engine"),
+    [(None, "terraform"), ("/opt/terraform", "terraform"), ("tofu", "tofu"), ("/opt/tofu", "tofu")],
+)
+def test_sourcing_the_script_gives_the_same_environment(toolchain, downloads, asked, engine):
     install(toolchain, print)
-    base = {"PATH": os.defpath, "AWS_PROFILE": "mine"}
+    base = {"PATH": os.defpath, "AWS_PROFILE": "mine"} | ({"TERRAFORM_BINARY_NAME": asked} if asked else {})
+    assert toolchain.environment(base)["TERRAFORM_BINARY_NAME"] == str(toolchain.bin / engine)
     command = ["sh", "-c", '. "$0" && env', toolchain.activation_script]
     lines = subprocess.check_output(command, env=base, text=True).splitlines()
     assert dict(line.split("=", 1) for line in lines).items() >= toolchain.environment(base).items()

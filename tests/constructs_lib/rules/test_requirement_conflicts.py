@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.node_settings import numbered, pool
+from tests.support.node_settings import asks, need, pool
 from tests.support.rule_cases import Case
 
 ARCH = "kubernetes.io/arch"
@@ -8,32 +8,7 @@ ZONE = "topology.kubernetes.io/zone"
 CPU, FAMILY, CATEGORY = (f"karpenter.k8s.aws/instance-{word}" for word in ("cpu", "family", "category"))
 
 
-def need(key, operator, *values, **more):
-    return {"key": key, "operator": operator, "values": list(values), **more}
-
-
-def asks(*requirements, **more):
-    return pool(requirements=list(requirements), **more)
-
-
 CASES = [
-    Case("requirement-invalid", asks(need("a b", "Exists")), asks(need("a", "Exists"))),
-    Case("requirement-invalid", asks(need(f"{CPU}s", "In", "2")), asks(need(CPU, "In", "2")), says=f"{CPU}?"),
-    Case("requirement-invalid", asks(need("a", "In")), asks(need("a", "In", "b"))),
-    Case("requirement-invalid", asks(need("a", "In", "m5.*")), asks(need("a", "NotIn", "b"))),
-    Case("requirement-invalid", asks(need("a", "Exists", "b")), asks(need("a", "DoesNotExist"))),
-    Case("requirement-invalid", asks(need(CPU, "Gt", "1.5")), asks(need(CPU, "Gt", "0"))),
-    Case(
-        "requirement-invalid",
-        asks(need(FAMILY, "In", "m5", min_values=2)),
-        asks(need(FAMILY, "In", "m5", "c5", min_values=2)),
-    ),
-    Case("requirement-invalid", pool(capacity_types=[]), pool(capacity_types=["spot"])),
-    Case(
-        "requirement-invalid",
-        asks(*(need(key, "Exists") for key in numbered(97))),
-        asks(*(need(key, "Exists") for key in numbered(96))),
-    ),
     Case(
         "requirement-conflict",
         pool(instance_types=["m7g.large"], architectures=["x86_64"]),

@@ -1,14 +1,12 @@
 import pytest
 
-from tests.support.config_files import public_line
-from tests.support.node_settings import AMI, group, node_class
+from tests.support.node_settings import group, node_class
 from tests.support.rule_cases import Case
 
 HEAD = "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n"
 MAX_PODS = "[settings.kubernetes]\nmax-pods = 20\n"
 NAMED = '[settings.kubernetes]\napi-server = "https://example.com"\n'
 REGISTRY = '[settings.container-registry.mirrors."docker.io"]\nendpoint = "x"\n'
-KEYS = {"access": {"ssh": {"keys": [public_line() for _ in range(30)]}}}
 
 
 def linux(text, **more):
@@ -17,10 +15,6 @@ def linux(text, **more):
 
 def rocket(text, **more):
     return group(os="bottlerocket", user_data=text, **more)
-
-
-def script(size):
-    return "#!/bin/sh\n" + "true\n" * (size // 5)
 
 
 CASES = [
@@ -44,15 +38,6 @@ CASES = [
     Case("user-data-invalid", linux(HEAD + "kubelet: {}"), linux(HEAD + "spec: {kubelet: {}}")),
     Case("user-data-invalid", linux("kind: NodeConfig\n"), linux(f"#!/bin/sh\ncat >/etc/x <<E\n{HEAD}E\n")),
     Case("user-data-invalid", linux("#cloud-config\nruncmd: [a"), linux("#cloud-config\nruncmd: [a]")),
-    Case("user-data-size", linux(script(14500)), linux(script(13500))),
-    Case("user-data-size", node_class(user_data=script(14000)), node_class(user_data=script(13000))),
-    Case("user-data-size", linux(script(15000), ami_id=AMI), linux(script(14000), ami_id=AMI)),
-    Case("user-data-size", linux(script(12000)) | KEYS, KEYS, says="access.ssh"),
-    Case(
-        "user-data-size",
-        node_class(user_data=script(13000)) | {"access": {"ssh": {"key_pair": "ops"}}},
-        linux(script(13000)) | {"access": {"ssh": {"key_pair": "ops"}}},
-    ),
     Case("user-data-unmergeable", rocket(REGISTRY), rocket(REGISTRY, type="self_managed")),
     Case(
         "user-data-unmergeable",

@@ -7,9 +7,10 @@ import pytest
 from botocore.session import get_session
 
 from constructs_lib.config import PlatformConfig
+from constructs_lib.config.names import NODE_POLICIES
 from constructs_lib.config.versions import PINNED_AWS_PROVIDER
 from constructs_lib.rules.generated_names import generated_roles
-from constructs_lib.rules.iam_policies import INLINE_POLICY_LIMIT, NODE_POLICIES
+from constructs_lib.rules.iam_policies import INLINE_POLICY_LIMIT
 from tests.support.settings import crowded_platform
 
 CONFIG = PlatformConfig(**crowded_platform(name="n" * 100, key="k" * 63))

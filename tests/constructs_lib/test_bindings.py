@@ -3,13 +3,11 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from eksmith.toolchain import Toolchain
-
-PROJECT = Path(__file__).parent.parent
+from tests.support.repository import REPOSITORY
 
 PRELUDE = """
 import os, sys
@@ -33,7 +31,7 @@ if (require("worker_threads").isMainThread) process.on("exit", () =>
 def python(*arguments, **variables):
     environment = Toolchain.find().environment(os.environ) | {"EKSMITH_LAZY_BINDINGS": "1"} | variables
     result = subprocess.run(
-        [sys.executable, *arguments], cwd=PROJECT, env=environment, capture_output=True, text=True
+        [sys.executable, *arguments], cwd=REPOSITORY, env=environment, capture_output=True, text=True
     )
     assert result.returncode == 0, result.stderr
     return result
@@ -123,6 +121,7 @@ from jsii import _reference_map
 del _reference_map._try_import_type_module
 load_lazily()
 import cdktf_cdktf_provider_helm
+from tests.support.repository import REPOSITORY
 assert "release" in loaded("helm")
 """)
     assert "will load slowly" in result.stderr
@@ -149,7 +148,7 @@ def test_one_short_run_leaves_jsii_its_index(tmp_path):
 def test_lazy_and_ordinary_loading_give_identical_bytes(tmp_path):
     def synth(lazy):
         outdir = tmp_path / lazy
-        config = str(PROJECT / "platform.yaml")
+        config = str(REPOSITORY / "platform.yaml")
         python("main.py", EKSMITH_LAZY_BINDINGS=lazy, CDKTF_OUTDIR=str(outdir), EKSMITH_CONFIG=config)
         return {path.relative_to(outdir): path.read_bytes() for path in outdir.rglob("*") if path.is_file()}
 

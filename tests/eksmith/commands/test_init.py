@@ -7,11 +7,12 @@ from typer.testing import CliRunner
 
 from constructs_lib import load_config
 from constructs_lib.rules import check
-from eksmith import new_project
+from eksmith import origin
 from eksmith.cli import app
 from eksmith.errors import UserError
 from tests.support.config_files import private_text, public_line
-from tests.support.synth import REPOSITORY, synth
+from tests.support.repository import REPOSITORY
+from tests.support.synth import synth
 
 ADMIN = "arn:aws:iam::012345678901:role/deployer"
 
@@ -85,6 +86,19 @@ def test_nothing_is_overwritten(tmp_path):
 )
 def test_the_pipfile_names_where_eksmith_came_from(tmp_path, monkeypatch, record, entry):
     installed = SimpleNamespace(read_text=lambda _: json.dumps(record))
-    monkeypatch.setattr(new_project, "metadata", SimpleNamespace(distribution=lambda _: installed))
+    monkeypatch.setattr(origin, "metadata", SimpleNamespace(distribution=lambda _: installed))
     init(tmp_path / "new")
     assert tomllib.loads((tmp_path / "new/Pipfile").read_text())["packages"] == {"eksmith": entry}
+
+
+@pytest.mark.parametrize(
+    ("source", "entry"),
+    [
+        ("git+ssh://git@example.com/a/b.git", {"git": "ssh://git@example.com/a/b.git"}),
+        ("git+ssh://git@example.com/b@fix/x", {"git": "ssh://git@example.com/b", "ref": "fix/x"}),
+        ("/a b/eksmith", {"path": "/a b/eksmith"}),
+    ],
+)
+def test_a_source_that_is_given_goes_in_its_place(tmp_path, source, entry):
+    init(tmp_path, "--source", source)
+    assert tomllib.loads((tmp_path / "Pipfile").read_text())["packages"] == {"eksmith": entry}

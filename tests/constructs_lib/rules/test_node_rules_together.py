@@ -1,12 +1,11 @@
 """What holds across all the rules about nodes."""
 
-from pathlib import Path
-
 import pytest
 
 from constructs_lib.config import NodeClassConfig, NodeGroupConfig, NodePoolConfig, RelayConfig
 from constructs_lib.rules import check, check_files
 from tests.support.node_settings import group, taint
+from tests.support.repository import REPOSITORY
 from tests.support.rule_cases import findings_of
 
 TOKEN = "${TfToken[TOKEN.1]}"
@@ -14,7 +13,7 @@ PAIRS = {TOKEN: TOKEN, "team": TOKEN}
 
 
 def test_the_reference_and_the_minimal_file_give_no_finding(tmp_path):
-    assert check_files(Path(__file__).parents[2] / "platform.yaml") == []
+    assert check_files(REPOSITORY / "platform.yaml") == []
     assert findings_of({}, tmp_path) == []
 
 

@@ -12,7 +12,8 @@ from eksmith.graph.mermaid import node
 from eksmith.graph.network_view import network_lines
 from eksmith.graph.stack_view import stack_lines
 from tests.support.examples import CONFIGURATIONS
-from tests.support.synth import REPOSITORY, reference, synth
+from tests.support.repository import REPOSITORY
+from tests.support.synth import reference, synth
 
 QUICK = ("platform", "private", "existing-vpc")
 OFF = {"access": {"ssm": False, "eice": False}, "karpenter": False}

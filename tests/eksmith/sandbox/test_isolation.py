@@ -143,7 +143,7 @@ def test_the_proxy_connects_to_nothing(run, project, elsewhere):
 def test_terraform_is_guarded(run, tmp_path):
     backend = {"local": {"path": str(tmp_path / "real.tfstate")}}
     (tmp_path / "cdk.tf.json").write_text(json.dumps({"terraform": {"backend": backend}}))
-    for terraform in ("terraform", "$TERRAFORM_BINARY_NAME"):
+    for terraform in ("terraform", "tofu", "$TERRAFORM_BINARY_NAME"):
         result = run("--", "sh", "-c", f"{terraform} -chdir={tmp_path} init")
         assert (result.returncode, "outside the sandbox" in result.stderr) == (1, True)
 

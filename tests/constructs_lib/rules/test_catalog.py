@@ -12,6 +12,7 @@ from constructs_lib.config.reader_rules import READER_RULES, SEVERAL_PLATFORMS
 from constructs_lib.rules import all_rules, check, check_files
 from scripts.rules_page import PAGE, page
 from tests.support.config_files import refusals, write
+from tests.support.repository import REPOSITORY
 from tests.support.settings import crowded_platform
 
 TESTS = Path(__file__).parents[1]
@@ -19,7 +20,10 @@ TOKEN = "${TfToken[TOKEN.1]}"
 
 
 def test_every_rule_has_a_case():
-    topics = [importlib.import_module(f"tests.rules.{file.stem}") for file in TESTS.glob("rules/test_*.py")]
+    topics = [
+        importlib.import_module(f"tests.constructs_lib.rules.{file.stem}")
+        for file in TESTS.glob("rules/test_*.py")
+    ]
     covered = {case.code for topic in topics for case in getattr(topic, "CASES", ())}
     covered.add(SEVERAL_PLATFORMS.code)  # by the next test
     # These need files that a case can't describe, so they have tests of their own.
@@ -44,7 +48,7 @@ def test_the_page_of_rules_is_current():
 
 
 def test_the_reference_file_has_no_finding():
-    assert check_files(TESTS.parent / "platform.yaml") == []
+    assert check_files(REPOSITORY / "platform.yaml") == []
 
 
 def test_the_smallest_file_has_no_error(tmp_path):

@@ -77,3 +77,12 @@ def test_removing_a_zone_fails_only_while_it_is_occupied(occupied, kinds):
         "node_groups": {"system": {"zones": [] if occupied else two}},
     }
     assert {risk.kind for risk in risks_of(compared(at("network.zones", two), before=before))} == kinds
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("pin", "kinds"), [({}, {"node-roll", "irreversible"}), ({"ami_version": "v20260714"}, {"node-roll"})]
+)
+def test_rolling_a_held_group_upgrades_it_unless_its_ami_is_pinned(pin, kinds):
+    plan = compared(at(f"{SYSTEM}.disk_gib", 80), before=at(SYSTEM, {"version": "1.34", **pin}))
+    assert {risk.kind for risk in risks_of(plan)} == kinds

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from botocore.exceptions import ClientError
@@ -16,8 +15,8 @@ from eksmith.doctor.checks import CLUSTER_CHECKS, FIRST_CHECKS
 from eksmith.doctor.checks.role_mapping import aws_auth_objection
 from eksmith.doctor.report import result_lines
 from tests.support.canned_aws import NOW, CannedAws, instance, listing
+from tests.support.repository import REPOSITORY
 
-REPOSITORY = Path(__file__).parents[2]
 CONFIG = load_config(REPOSITORY / "platform.yaml")
 ROLE = "arn:aws:iam::123456789012:role/team/nodes"
 CLUSTER = {

@@ -1,0 +1,29 @@
+"""The way off an archived CDKTF: its fork's command, and then OpenTofu on the state that Terraform wrote."""
+
+import pytest
+
+from tests.support.cluster_facts import NODE_POOLS, names_in
+from tests.support.deploy_steps import replanned
+from tests.support.judges import installed
+from tests.support.sandbox import scratch_project
+
+pytestmark = [pytest.mark.sandbox, pytest.mark.long]
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    with scratch_project(tmp_path_factory.mktemp("cdktn")) as project:
+        project.cli = str(installed("cdktn") / "node_modules/.bin/cdktn")
+        project.deploy()
+        yield project
+
+
+def test_cdktn_deployed_every_stack(project):
+    assert all(project.each_stack(project.resources).values())
+    assert names_in(project.kubernetes(), NODE_POOLS) == ["default"]
+
+
+def test_opentofu_takes_the_state_over_and_changes_nothing(project):
+    project.engine = "tofu"
+    project.each_stack(lambda stack: project.terraform(stack, "init", "-input=false"))
+    assert replanned(project) == {}

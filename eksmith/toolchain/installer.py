@@ -100,7 +100,7 @@ def _link(folder: Path, programs: list[Path]) -> None:
 
 
 def _mirror_for_opentofu(mirror: Path) -> None:
-    """It looks for the same providers under its own registry, and follows a link only at the last level."""
+    """It looks for the same providers under the name of its own registry."""
     terraform, opentofu = mirror / "registry.terraform.io", mirror / "registry.opentofu.org"
     for package in terraform.glob("*/*/*/*"):
         link = opentofu / package.relative_to(terraform)

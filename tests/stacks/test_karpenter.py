@@ -24,7 +24,10 @@ def test_the_controller_waits_for_its_crds_and_its_credentials():
         "helm_release.karpenter_crds",
         "aws_iam_role_policy.karpenter_controller_inline",
         "aws_eks_pod_identity_association.karpenter_controller_pods",
+        "terraform_data.karpenter_controller_pause",
     }
+    pause = reference_stacks()["karpenter"].resources["terraform_data.karpenter_controller_pause"]
+    assert "karpenter_controller_pods.association_id" in pause["triggers_replace"]
 
 
 def test_the_users_values_are_laid_over_ours_without_losing_the_region(tmp_path):

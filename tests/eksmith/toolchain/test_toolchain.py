@@ -74,5 +74,5 @@ def test_providers_are_linked_from_the_mirror_instead_of_copied(tmp_path, engine
     (tmp_path / "main.tf.json").write_text(json.dumps({"terraform": {"required_providers": required}}))
     environment = toolchain.environment({"HOME": str(tmp_path), "TF_PLUGIN_CACHE_DIR": str(tmp_path)})
     subprocess.run([engine, "init"], cwd=tmp_path, env=environment, check=True)
-    (provider,) = tmp_path.glob(".terraform/providers/*/hashicorp/helm/*/*")
+    (provider,) = tmp_path.glob(".terraform/providers/*/hashicorp/helm/*/*/")
     assert provider.resolve().is_relative_to(toolchain.provider_mirror)

@@ -137,7 +137,8 @@ def test_a_group_moves_to_a_valid_version_of_its_own_template(aws, cluster):
     with invalid("must keep the launch template"):
         move(id=aws.template())
     group = describe(aws, group)
-    assert (group["launchTemplate"]["version"], group["releaseVersion"]) == ("2", "1.36.0-20260714")
+    assert group["launchTemplate"]["version"] == "2"
+    assert group["releaseVersion"] > "1.36.0-20260714", "a request that names no release takes the newest"
 
 
 def test_a_group_follows_its_cluster_and_never_leads(aws):

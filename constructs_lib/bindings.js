@@ -67,3 +67,10 @@ fs.readFileSync = function (file, options) {
 
 // A synth makes mostly short-lived garbage. V8 would grow its young generation by 25 MB, for no gain in speed.
 v8.setFlagsFromString("--semi-space-growth-factor=1");
+
+// CDKTF records a stack for every token, to show if it fails to resolve. Its frames are all jsii's own.
+for (const [file, loaded] of Object.entries(require.cache)) {
+  if (file.endsWith(path.join("cdktf", "lib", "tokens", "private", "stack-trace.js"))) {
+    loaded.exports.captureStackTrace = () => [];
+  }
+}

@@ -114,7 +114,7 @@ def _load_node_hook() -> None:
     package = {"name": _NODE_HOOK_NAME, "version": "1.0.0"}
     assembly = package | {"schema": "jsii/0.10.0", "jsiiVersion": "5.0.0", "types": {}}
     # A Node that is missing or broken must fail as it always does, not as a fault of the hook.
-    importlib.import_module("constructs")
+    importlib.import_module("cdktf")
     try:
         files = {
             "package.json": json.dumps(package).encode(),

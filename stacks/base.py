@@ -52,7 +52,8 @@ class PlatformStack(ReadableStack):
             )
         for name, value in (OUTPUTS[self.kind] | values).items():
             # A map goes in a token: for a bare one, CDKTF calls a function that Node 23 removed.
-            TerraformOutput(self, f"output_{name}", value=Token.as_string(value)).override_logical_id(name)
+            text = value if isinstance(value, str) else Token.as_string(value)
+            TerraformOutput(self, name, value=text, static_id=True)
 
     def read(self, stack: str, output: str) -> str:
         """An earlier stack's output, as a token."""

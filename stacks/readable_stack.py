@@ -20,13 +20,16 @@ class ReadableStack(TerraformStack):
 
     def __init__(self, scope: Construct, id: str) -> None:
         super().__init__(scope, id)
-        self._depth = self.node.path.count("/") + 1
+        node = self.node
+        self._depth = node.path.count("/") + 1
         self._blocks: dict[str, dict[str, TerraformResource | TerraformDataSource]] = {}
         """By logical id, then by path."""
-        self.node.add_validation(_Validation(self))
+        self._reads_other_stacks = False
+        node.add_validation(_Validation(self))
 
     def _allocate_logical_id(self, tf_element: TerraformElement | Node) -> str:
-        path = (tf_element.node if isinstance(tf_element, TerraformElement) else tf_element).path
+        path = _path_of(tf_element)
+        self._reads_other_stacks |= "/cross-stack-reference-input-" in path
         steps = [step for step in path.split("/")[self._depth :] if step != "Default"]
         logical_id = re.sub(r"[^A-Za-z0-9_-]", "-", "_".join(steps)) or "Default"
         if isinstance(tf_element, TerraformResource | TerraformDataSource):
@@ -49,6 +52,8 @@ class ReadableStack(TerraformStack):
 
     def _dependencies_on_other_stacks(self) -> list[str]:
         """These would become remote-state values, which `depends_on` can't take."""
+        if not self._reads_other_stacks:
+            return []
         blocks = [(path, block) for same_id in self._blocks.values() for path, block in same_id.items()]
         needs = Tokenization.resolve(
             [block.depends_on or [] for _, block in blocks],
@@ -62,6 +67,12 @@ class ReadableStack(TerraformStack):
             for need in block_needs
             if "cross-stack-output-" in need
         ]
+
+
+def _path_of(element: TerraformElement | Node) -> str:
+    if isinstance(element, TerraformResource | TerraformDataSource):
+        return element.to_string()  # One call to Node, where `node.path` makes two.
+    return (element.node if isinstance(element, TerraformElement) else element).path
 
 
 @jsii.implements(IValidation)

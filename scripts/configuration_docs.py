@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 from constructs_lib.config import PlatformConfig
 from constructs_lib.config.annotations import bare, is_model
 from constructs_lib.config.base import Feature, Model
+from constructs_lib.config.key_help import key_help
 
 PAGE = Path(__file__).parents[1] / "docs/configuration.md"
 
@@ -71,7 +72,7 @@ def page() -> str:
         lines += [f"## {model.__name__}\n", f"At {', '.join(places)}.\n"]
         lines += ["| Key | Type | Default | Meaning |", "|---|---|---|---|"]
         for name, field in model.model_fields.items():
-            meaning = " ".join((field.description or "").split())
+            meaning = " ".join(key_help(model, name).split())
             lines.append(f"| `{name}` | {_type_name(field.annotation)} | {_default(field)} | {meaning} |")
         lines.append("")
     return "\n".join(lines)

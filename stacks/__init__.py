@@ -1,10 +1,16 @@
 """The eight stacks, and `Platform`, which wires them."""
 
-# constructs_lib comes first, so that the bindings load lazily.
-from constructs_lib.garbage import collector_paused
+from constructs_lib.bindings.garbage import collector_paused
 
 with collector_paused():
-    from stacks.loading import load_or_exit
+    # First, since it calls Node, and would have to wait for the work below.
+    from stacks import readable_stack  # noqa: F401
+
+    # isort: split
+    from constructs_lib.bindings.head_start import node_working_ahead
+
+    with node_working_ahead():
+        from stacks.loading import load_or_exit
     from stacks.platform import Platform
 
 __all__ = ["Platform", "load_or_exit"]

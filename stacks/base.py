@@ -1,7 +1,7 @@
 """What all eight stacks have: a backend, the AWS provider, fixed outputs, and a view of earlier stacks."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from cdktf import Fn, TerraformOutput, TerraformRemoteState, Token
 from cdktf_cdktf_provider_aws.provider import AwsProvider, AwsProviderAssumeRole, AwsProviderDefaultTags
@@ -65,8 +65,8 @@ class PlatformStack(ReadableStack):
 
     def read_key(self, stack: str, output: str, key: str) -> str:
         """Empty where the key is missing, so that a zone not yet deployed breaks no plan or destroy."""
-        # A function's token can stand inside another expression. Given a bare "", CDKTF drops the default.
-        return Token.as_string(Fn.lookup(self.read(stack, output), key, Fn.raw_string("")))
+        # A function's token can stand inside another expression.
+        return Token.as_string(Fn.lookup(self.read(stack, output), key, _empty_text()))
 
     def private_subnet_ids(self, zones: Iterable[str] = ()) -> list[str]:
         return [
@@ -88,3 +88,9 @@ class PlatformStack(ReadableStack):
             security_group_id=self.read("cluster", "cluster_security_group_id"),
             oidc_issuer=self.read("cluster", "oidc_issuer"),
         )
+
+
+@cache
+def _empty_text() -> str:
+    """Given a bare "", CDKTF drops the argument."""
+    return Fn.raw_string("")

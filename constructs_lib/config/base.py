@@ -4,6 +4,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr, field_validator, model_validator
 
+from constructs_lib.config.key_help import add_help_to_schema
 from constructs_lib.config.source import Source
 from constructs_lib.config.text import clean_value
 
@@ -18,7 +19,7 @@ class Model(BaseModel):
         extra="forbid",
         strict=True,  # or True would pass for 1
         hide_input_in_errors=True,  # it may be a private key
-        use_attribute_docstrings=True,
+        json_schema_extra=add_help_to_schema,
         defer_build=True,
     )
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any, get_args, get_origin
 
 from pydantic import JsonValue
-from pydantic.fields import FieldInfo
 
 from constructs_lib.config import plain_scalars
 from constructs_lib.config.annotations import bare, is_model
 from constructs_lib.config.base import Feature, Model
 from constructs_lib.config.findings import Finding, KeyPath, Rule, quoted
+from constructs_lib.config.key_help import key_help
 from constructs_lib.config.reader_rules import (
     AMBIGUOUS_VALUE,
     INVALID_TEXT,
@@ -83,7 +83,7 @@ class Conversion:
                     self._unknown(key, model, path, holds_anchor=entry.defines_anchor)
             elif not is_null(entry.value):
                 data[key] = self.convert(entry.value, field.annotation, here)
-            elif (value := self._without_value(field, here)) is not None:
+            elif (value := self._without_value(model, key, here)) is not None:
                 data[key] = value
         return data
 
@@ -97,14 +97,15 @@ class Conversion:
         self.unknown_keys[(*path, key)] = suggestion
         self.refuse(UNKNOWN_KEY, (*path, key), f"unknown key {quoted(key)}", suggestion.fix)
 
-    def _without_value(self, field: FieldInfo, path: KeyPath) -> Any:
+    def _without_value(self, model: type[Model], key: str, path: KeyPath) -> Any:
         """None (as if omitted) where omitted and empty mean the same; otherwise the user must choose."""
+        field = model.model_fields[key]
         kind, default = bare(field.annotation), field.default
         empty = {list: "[]", dict: "{}"}.get(get_origin(kind))
         if field.is_required():
             if is_model(kind):
                 return {}
-            return self.refuse(MISSING_VALUE, path, "no value is given", f"give one: {field.description}")
+            return self.refuse(MISSING_VALUE, path, "no value is given", f"give one: {key_help(model, key)}")
         if empty and default not in ([], {}):
             fix = f"write {empty} for none, or remove the key for the default"
         elif isinstance(default, Feature) and not default.enabled:

@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 from constructs_lib.config.annotations import bare, is_model
 from constructs_lib.config.conversion import REFUSED, Conversion
 from constructs_lib.config.findings import Finding, KeyPath, quoted
+from constructs_lib.config.key_help import key_help
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.reader_rules import INVALID_VALUE, MISSING_KEY
 from constructs_lib.config.suggestions import nearest
@@ -57,11 +58,12 @@ def _how_to_add(path: KeyPath) -> str:
     description = ""
     for step in path:
         if is_model(kind):
-            field = kind.model_fields[str(step)]
-            kind, description = bare(field.annotation), field.description or ""
+            kind, description = bare(kind.model_fields[str(step)].annotation), key_help(kind, str(step))
         else:
             kind = bare(get_args(kind)[-1])
     fields = kind.model_fields if is_model(kind) else {}
-    if inner := [f"{path[-1]}.{name}: {f.description}" for name, f in fields.items() if f.is_required()]:
+    if inner := [
+        f"{path[-1]}.{name}: {key_help(kind, name)}" for name, f in fields.items() if f.is_required()
+    ]:
         return f"add {' '.join(inner)}"
     return f"add {path[-1]}: {description}"

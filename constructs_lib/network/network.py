@@ -1,6 +1,7 @@
 """A VPC with public, private and intra subnets in each zone."""
 
 from collections.abc import Collection
+from functools import cached_property
 
 from cdktf import TerraformResourceLifecycle
 from cdktf_cdktf_provider_aws.default_security_group import DefaultSecurityGroup
@@ -67,8 +68,8 @@ class Network(Construct):
             lifecycle=TerraformResourceLifecycle(prevent_destroy=True) if protect else None,
         )
         # Taking over the default group removes its rules, which admit everything between its members.
-        self.default_security_group = DefaultSecurityGroup(self, "default", vpc_id=self.vpc.id)
-        self.internet_gateway = InternetGateway(self, "internet", vpc_id=self.vpc.id, tags={"Name": name})
+        self.default_security_group = DefaultSecurityGroup(self, "default", vpc_id=self.vpc_id)
+        self.internet_gateway = InternetGateway(self, "internet", vpc_id=self.vpc_id, tags={"Name": name})
         self._build_subnets(config)
         self._build_nat(config, nat_zone)
 
@@ -78,7 +79,7 @@ class Network(Construct):
             "endpoint",
             name=name,
             region=region,
-            vpc_id=self.vpc.id,
+            vpc_id=self.vpc_id,
             vpc_cidr=config.cidr,
             services={*config.endpoints, *endpoints} - {"s3"},
             subnet_ids=self.private_subnet_ids,
@@ -89,7 +90,7 @@ class Network(Construct):
                 self,
                 f"peer_{peer_name}",
                 name=f"{name}-{peer_name}",
-                vpc_id=self.vpc.id,
+                vpc_id=self.vpc_id,
                 vpc_cidr=config.cidr,
                 route_table_ids={"intra": self.intra_route_table.id, **private_table_ids},
                 config=peer,
@@ -103,12 +104,12 @@ class Network(Construct):
                 "flow_logs",
                 name=name,
                 partition=partition_of(region),
-                vpc_id=self.vpc.id,
+                vpc_id=self.vpc_id,
                 config=config.flow_logs,
                 permissions_boundary=permissions_boundary,
             )
 
-    @property
+    @cached_property
     def vpc_id(self) -> str:
         return self.vpc.id
 
@@ -152,13 +153,13 @@ class Network(Construct):
 
     def _route_table(self, key: str) -> RouteTable:
         name = f"{self._name}-{key.replace('_', '-')}"
-        return RouteTable(self, f"{key}_routes", vpc_id=self.vpc.id, tags={"Name": name})
+        return RouteTable(self, f"{key}_routes", vpc_id=self.vpc_id, tags={"Name": name})
 
     def _subnet(self, tier: str, zone: str, cidr: str, table: RouteTable, tags: dict[str, str]) -> Subnet:
         subnet = Subnet(
             self,
             f"{tier}_{zone}",
-            vpc_id=self.vpc.id,
+            vpc_id=self.vpc_id,
             cidr_block=cidr,
             availability_zone=None if is_zone_id(zone) else zone,
             availability_zone_id=zone if is_zone_id(zone) else None,

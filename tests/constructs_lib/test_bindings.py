@@ -121,7 +121,6 @@ from jsii import _reference_map
 del _reference_map._try_import_type_module
 load_lazily()
 import cdktf_cdktf_provider_helm
-from tests.support.repository import REPOSITORY
 assert "release" in loaded("helm")
 """)
     assert "will load slowly" in result.stderr

@@ -7,8 +7,6 @@ as they are. Whatever isn't laid out as expected loads in the ordinary way.
 """
 
 import importlib
-import io
-import json
 import os
 import sys
 import warnings
@@ -19,14 +17,17 @@ from pathlib import Path
 from types import ModuleType
 
 _PACKAGE_PREFIX = "cdktf_cdktf_provider_"
-_NODE_HOOK_NAME = "eksmith-lazy-bindings"
-_NODE_HOOK = Path(__file__).with_name("bindings.js")
 
 
 def load_lazily() -> None:
     """Make later imports of the bindings lazy, unless EKSMITH_LAZY_BINDINGS is 0. Starts nothing."""
     if os.environ.get("EKSMITH_LAZY_BINDINGS") != "0" and _Finder not in sys.meta_path:
         sys.meta_path.insert(0, _Finder)
+
+
+def is_ready() -> bool:
+    """Whether the bindings will load lazily. If they may, this starts Node and prepares it."""
+    return _Finder in sys.meta_path and _prepare_jsii()
 
 
 class _Finder:
@@ -101,34 +102,14 @@ def _prepare_jsii() -> bool:
 
 
 def _load_node_hook() -> None:
-    """Run bindings.js in jsii's Node process, as an assembly without types.
-
-    Unlike NODE_OPTIONS, that works once Node has started, and reaches no other process.
-    """
-    import tarfile
-    import tempfile
-
-    import jsii
-    from jsii.errors import JSIIError
-
-    package = {"name": _NODE_HOOK_NAME, "version": "1.0.0"}
-    assembly = package | {"schema": "jsii/0.10.0", "jsiiVersion": "5.0.0", "types": {}}
     # A Node that is missing or broken must fail as it always does, not as a fault of the hook.
     importlib.import_module("cdktf")
+    from jsii.errors import JSIIError
+
+    from constructs_lib.bindings.scripts import load_script
+
     try:
-        files = {
-            "package.json": json.dumps(package).encode(),
-            ".jsii": json.dumps(assembly).encode(),
-            "index.js": _NODE_HOOK.read_bytes(),
-        }
-        with tempfile.NamedTemporaryFile(suffix=".tar") as tarball:
-            with tarfile.open(fileobj=tarball, mode="w") as archive:
-                for name, content in files.items():
-                    member = tarfile.TarInfo(f"package/{name}")
-                    member.size = len(content)
-                    archive.addfile(member, io.BytesIO(content))
-            tarball.flush()
-            jsii.load(package["name"], package["version"], tarball.name)
+        load_script("eksmith-lazy-bindings", Path(__file__).with_suffix(".js"), {})
     except (OSError, RuntimeError, JSIIError) as error:
         _warn(f"Node refused the hook ({error})")
 

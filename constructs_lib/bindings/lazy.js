@@ -1,4 +1,4 @@
-// Runs inside jsii's Node process; bindings.py puts it there.
+// Runs inside jsii's Node process; lazy.py puts it there.
 "use strict";
 const fs = require("fs");
 const Module = require("module");

@@ -1,0 +1,5 @@
+"""All that changes how the provider bindings load, for the sake of a quick synth; see docs/benchmarks.md."""
+
+from constructs_lib.bindings.lazy import load_lazily
+
+__all__ = ["load_lazily"]

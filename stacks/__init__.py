@@ -1,16 +1,19 @@
 """The eight stacks, and `Platform`, which wires them."""
 
 from constructs_lib.bindings.garbage import collector_paused
+from constructs_lib.bindings.repeats import versions_remembered
 
-with collector_paused():
-    # First, since it calls Node, and would have to wait for the work below.
+# In this order Python and Node work side by side; docs/benchmarks.md has the gain.
+with collector_paused(), versions_remembered():
+    from constructs_lib.bindings.head_start import load_common_types, node_loading_providers
+
+    with node_loading_providers():
+        from stacks.loading import load_or_exit, prepare_checks
+
+        prepare_checks()
     from stacks import readable_stack  # noqa: F401
 
-    # isort: split
-    from constructs_lib.bindings.head_start import node_working_ahead
-
-    with node_working_ahead():
-        from stacks.loading import load_or_exit
+    load_common_types()
     from stacks.platform import Platform
 
 __all__ = ["Platform", "load_or_exit"]

@@ -5,7 +5,13 @@ import sys
 from constructs_lib.config import ConfigError, PlatformConfig, load_configs
 from constructs_lib.config.findings import has_errors
 from constructs_lib.config.loading import Location
-from constructs_lib.rules import check, check_files
+from constructs_lib.rules import all_rules, check, check_files
+
+
+def prepare_checks() -> None:
+    """Does now what the first load would, for a caller that is waiting for Node anyway."""
+    PlatformConfig.model_rebuild()
+    all_rules()
 
 
 def load_or_exit(path: Location = None) -> list[PlatformConfig]:

@@ -1,4 +1,4 @@
-"""Has Node load the providers on one core while Python imports on another."""
+"""Has Node start and load the providers on one core while Python imports on another."""
 
 import importlib
 import importlib.util
@@ -13,36 +13,50 @@ from jsii.errors import JSIIError
 from constructs_lib.bindings import lazy
 from constructs_lib.bindings.scripts import load_script
 
-_PACKAGES = {
+_CORE = {"constructs": "constructs", "cdktf": "cdktf"}
+_PROVIDERS = {
     f"cdktf_cdktf_provider_{name}": f"@cdktf/provider-{name}" for name in ("aws", "helm", "kubernetes")
 }
 
 
 @contextmanager
-def node_working_ahead() -> Iterator[None]:
-    """The block must not use jsii, which takes one call at a time. After it, Node goes on to the common types."""
-    if not lazy.is_ready():
-        yield
-        return
-    tarballs = {name: tarball for package, name in _PACKAGES.items() for tarball in _tarballs(package)}
-    thread = threading.Thread(target=_load, args=(tarballs,), name="eksmith-head-start")
+def node_loading_providers() -> Iterator[None]:
+    """The block must not use jsii, which takes one call at a time."""
+    thread = threading.Thread(target=_load_all, args=(_tarballs(_CORE), _tarballs(_PROVIDERS)))
     thread.start()
     try:
         yield
     finally:
         thread.join()
-    for package in _PACKAGES:
-        importlib.import_module(package)
-    load_script("eksmith-head-start", Path(__file__).with_suffix(".js"), {})
 
 
-def _tarballs(package: str) -> list[Path]:
-    spec = importlib.util.find_spec(package)
-    return list(Path(spec.origin).parent.glob("_jsii/*@*.jsii.tgz")) if spec and spec.origin else []
+def load_common_types() -> None:
+    """Returns at once. Node goes on with them until Python next calls it."""
+    if lazy.is_wanted():
+        for package in _PROVIDERS:
+            importlib.import_module(package)
+        load_script("eksmith-head-start", Path(__file__).with_suffix(".js"), {})
+
+
+def _tarballs(packages: dict[str, str]) -> dict[str, Path]:
+    """By each package's name in Node."""
+    return {
+        name: tarball
+        for package, name in packages.items()
+        if (spec := importlib.util.find_spec(package)) and spec.origin
+        for tarball in Path(spec.origin).parent.glob("_jsii/*@*.jsii.tgz")
+    }
+
+
+def _load_all(core: dict[str, Path], providers: dict[str, Path]) -> None:
+    """It imports no package, since imports on two threads can deadlock. A failure recurs in the real import."""
+    with suppress(OSError, RuntimeError, ValueError, JSIIError):
+        if lazy.is_wanted():
+            _load(core)
+            if lazy.prepare_jsii():
+                _load(providers)
 
 
 def _load(tarballs: dict[str, Path]) -> None:
-    """It imports nothing, since imports on two threads can deadlock. A failure recurs in the real import."""
-    with suppress(JSIIError, RuntimeError):
-        for name, tarball in tarballs.items():
-            jsii.load(name, tarball.name.partition("@")[2].removesuffix(".jsii.tgz"), str(tarball))
+    for name, tarball in tarballs.items():
+        jsii.load(name, tarball.name.partition("@")[2].removesuffix(".jsii.tgz"), str(tarball))

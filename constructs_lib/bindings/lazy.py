@@ -25,9 +25,8 @@ def load_lazily() -> None:
         sys.meta_path.insert(0, _Finder)
 
 
-def is_ready() -> bool:
-    """Whether the bindings will load lazily. If they may, this starts Node and prepares it."""
-    return _Finder in sys.meta_path and _prepare_jsii()
+def is_wanted() -> bool:
+    return _Finder in sys.meta_path
 
 
 class _Finder:
@@ -47,7 +46,9 @@ class _Finder:
 class _Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         init = Path(self.path)
-        if not (_only_imports_submodules(init) and _prepare_jsii()):
+        # A Node that is missing or broken must fail as it always does, not as a fault of ours.
+        importlib.import_module("cdktf")
+        if not (_only_imports_submodules(init) and prepare_jsii()):
             super().exec_module(module)
             return
         submodules = frozenset(
@@ -74,8 +75,8 @@ def _only_imports_submodules(init: Path) -> bool:
 
 
 @cache
-def _prepare_jsii() -> bool:
-    """Ready both halves of jsii for lazy bindings; False if this jsii can't be."""
+def prepare_jsii() -> bool:
+    """Ready both halves of jsii for lazy bindings, once Node has loaded CDKTF. False if this jsii can't be."""
     from jsii import _reference_map
 
     # jsii calls this when Node returns an object of a type that Python hasn't imported yet.
@@ -102,8 +103,6 @@ def _prepare_jsii() -> bool:
 
 
 def _load_node_hook() -> None:
-    # A Node that is missing or broken must fail as it always does, not as a fault of the hook.
-    importlib.import_module("cdktf")
     from jsii.errors import JSIIError
 
     from constructs_lib.bindings.scripts import load_script

@@ -14,9 +14,11 @@ def main() -> int:
     runs = runs_asked("python -m benchmarks", default=3)
     environment = Toolchain.find().environment(os.environ)
     environment["EKSMITH_CONFIG"] = str(PROJECT / "platform.yaml")
+    # The peer is installed compiled, so the checkout's code may be too.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     for size in SIZES:
         size.write(size.folder)
-    return 0 if print_report(measure(CASES, environment, runs, progress), TARGETS, runs) else 1
+    return 0 if print_report(measure(CASES, environment, runs, progress), TARGETS) else 1
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from benchmarks.measure import Case, Measurement
 from benchmarks.sizes import Size
@@ -44,7 +44,8 @@ def at(size: Size, case: Case) -> Case:
 
 
 CASES = [
-    *(LAZY, OURS_FIRST, AWS_CDK, ORDINARY, EMPTY_APP, CHECK),
+    *(replace(case, runs_a_round=5) for case in (LAZY, OURS_FIRST, AWS_CDK, EMPTY_APP, CHECK)),
+    ORDINARY,
     *(at(size, case) for case in (LAZY, CHECK) for size in SIZES),
 ]
 

@@ -22,6 +22,8 @@ class Case:
     name: str
     command: Sequence[str]
     variables: Mapping[str, str] = field(default_factory=dict)
+    runs_a_round: int = 1
+    """More for a short command, which one busy second would throw far off."""
 
 
 @dataclass(frozen=True)
@@ -35,19 +37,22 @@ class Measurement:
 
 
 def measure(
-    cases: Sequence[Case], environment: Mapping[str, str], runs: int, report: Callable[[str], None]
+    cases: Sequence[Case], environment: Mapping[str, str], rounds: int, report: Callable[[str], None]
 ) -> dict[str, Measurement]:
     """Cases take turns, so a change in the machine's load falls on all of them alike."""
-
-    def each(stage: str, probe: Callable[[Case, Mapping[str, str]], float]) -> dict[str, float]:
-        report(stage)
-        return {case.name: probe(case, environment) for case in cases}
-
-    each("Warming caches", wall_seconds)
-    rounds = [each(f"Timing, round {number} of {runs}", wall_seconds) for number in range(1, runs + 1)]
+    report("Warming caches")
+    for case in cases:
+        wall_seconds(case, environment)
+    turns = range(max(case.runs_a_round for case in cases))
+    one_round = [case for turn in turns for case in cases if turn < case.runs_a_round]
+    seconds: dict[str, list[float]] = {case.name: [] for case in cases}
+    for number in range(1, rounds + 1):
+        report(f"Timing, round {number} of {rounds}")
+        for case in one_round:
+            seconds[case.name].append(wall_seconds(case, environment))
     # Sampling takes processor time, so it gets a run of its own.
-    peaks = each("Sampling memory", peak_mib)
-    return {name: Measurement([times[name] for times in rounds], peak) for name, peak in peaks.items()}
+    report("Sampling memory")
+    return {case.name: Measurement(seconds[case.name], peak_mib(case, environment)) for case in cases}
 
 
 def wall_seconds(case: Case, environment: Mapping[str, str]) -> float:

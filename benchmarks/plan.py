@@ -31,7 +31,7 @@ def main() -> int:
         rounds = [[wall_seconds(case, environment) for case in (plan, diff)] for _ in range(runs)]
     results = {case.name: Measurement(times) for case, *times in zip((plan, diff), *rounds, strict=True)}
     target = Target("Plan time, as a share of `cdktf diff`", time_ratio(plan, diff), at_most=0.5)
-    return 0 if print_report(results, [target], runs) else 1
+    return 0 if print_report(results, [target]) else 1
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ def runs_asked(program: str, default: int) -> int:
         prog=program, description="Prints Markdown, and exits 1 on a missed target."
     )
     parser.add_argument(
-        "--runs", type=int, default=default, help=f"timed runs of each command (default: {default})"
+        "--runs", type=int, default=default, help=f"rounds of timed runs (default: {default})"
     )
     runs: int = parser.parse_args().runs
     if runs < 1:
@@ -26,15 +26,15 @@ def progress(stage: str) -> None:
     print(stage, file=sys.stderr)
 
 
-def print_report(results: Results, targets: Sequence[Target], runs: int) -> bool:
+def print_report(results: Results, targets: Sequence[Target]) -> bool:
     """Returns whether every target is met."""
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
-    print(f"{machine}, Python {platform.python_version()}; timed runs of each command: {runs}.\n")
-    print("| Command | Median time | Range | Peak memory |\n|---|--:|--:|--:|")
+    print(f"{machine}, Python {platform.python_version()}.\n")
+    print("| Command | Runs | Median time | Range | Peak memory |\n|---|--:|--:|--:|--:|")
     for name, result in results.items():
         spread = f"{min(result.seconds):.2f} to {max(result.seconds):.2f} s"
         memory = "not measured" if result.peak_mib is None else f"{result.peak_mib:,.0f} MiB"
-        print(f"| {name} | {result.median_seconds:.2f} s | {spread} | {memory} |")
+        print(f"| {name} | {len(result.seconds)} | {result.median_seconds:.2f} s | {spread} | {memory} |")
     print("\n| Target | Measured | At most | Met |\n|---|--:|--:|---|")
     met = []
     for target in targets:

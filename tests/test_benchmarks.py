@@ -36,8 +36,10 @@ def test_a_failing_command_is_never_reported_as_fast():
     ],
 )
 def test_a_missed_target_fails(case, seconds, mib, met):
-    results = {each.name: Measurement([10 if each in (ORDINARY, AWS_CDK) else 1], 1) for each in CASES}
-    assert print_report(results | {case.name: Measurement([seconds], mib)}, TARGETS, 1) is met
+    results = {
+        each.name: Measurement([10 if each.name in (ORDINARY.name, AWS_CDK.name) else 1], 1) for each in CASES
+    }
+    assert print_report(results | {case.name: Measurement([seconds], mib)}, TARGETS) is met
 
 
 def test_the_tenfold_file_is_valid_and_has_ten_of_everything(tmp_path):

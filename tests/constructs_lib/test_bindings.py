@@ -1,6 +1,7 @@
 """Each test starts a fresh Python, since what gets loaded is a fact about a whole process."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -8,6 +9,9 @@ import pytest
 
 from eksmith.toolchain import Toolchain
 from tests.support.repository import REPOSITORY
+from tests.support.synth import reference_stacks
+
+HEAD_START = "constructs_lib/bindings/head_start.js"
 
 PRELUDE = """
 import os, sys
@@ -92,6 +96,56 @@ assert type(returned) is sys.modules["cdktf_cdktf_provider_aws.ec2_transit_gatew
 """,
         CDKTF_OUTDIR=str(tmp_path),
     )
+
+
+def test_a_platform_leaves_python_as_it_was_and_the_users_arguments_checked(tmp_path):
+    result = run(
+        """
+import gc, importlib.metadata, threading, typing
+def settings():
+    hooks = typing.get_type_hints, importlib.metadata.version
+    return gc.isenabled(), gc.get_threshold(), gc.get_freeze_count(), hooks, dict(os.environ)
+before = settings()
+from stacks import Platform, load_or_exit
+from cdktf import App
+platform = Platform(App(), load_or_exit("platform.yaml")[0])
+assert settings() == before
+assert [each for each in threading.enumerate() if not each.daemon] == [threading.main_thread()]
+try:
+    platform.vpc.aws.region = 1
+except TypeError as error:
+    print(error)
+""",
+        CDKTF_OUTDIR=str(tmp_path),
+    )
+    assert "must be" in result.stdout
+
+
+def test_node_loads_ahead_only_types_that_the_reference_platform_makes(tmp_path):
+    (tmp_path / "record.js").write_text(RECORD_REQUIRES)
+    recording = {
+        "NODE_OPTIONS": f"--require={tmp_path / 'record.js'}",
+        "REQUIRED": str(tmp_path / "required"),
+    }
+    run("import stacks", **recording)
+    ahead = set(
+        re.findall(r"provider-(aws|kubernetes)/lib/([\w-]+)/index", (tmp_path / "required").read_text())
+    )
+    listed = " ".join(re.findall(r": [`\"](provider[^`\"]+)", (REPOSITORY / HEAD_START).read_text()))
+    assert len(ahead) == len(listed.split()) > 30
+    made = {
+        kind if mode == "resource" else f"data_{kind}"
+        for stack in reference_stacks().values()
+        for mode in ("resource", "data")
+        for kind in stack.json.get(mode, {})
+    }
+    made = {kind.replace("aws_", "", kind.startswith("aws_")).removeprefix("kubernetes_") for kind in made}
+    assert {name.replace("-", "_") for _, name in ahead} - made == {"provider"}
+
+
+def test_without_node_the_error_is_the_usual_one():
+    with pytest.raises(AssertionError, match="No such file or directory: 'no-such-node'"):
+        run("import stacks", JSII_NODE="no-such-node")
 
 
 def test_a_binding_imported_earlier_is_left_alone():

@@ -67,8 +67,8 @@ def check_template(call: Call, template: NodeTemplate, group: Document, vpc_id: 
             )
     elif group["amiType"] == "CUSTOM":
         raise invalid_parameter("The CUSTOM AMI type needs an image id in the launch template.")
-    elif data.get("UserData"):
-        _check_user_data(base64.b64decode(str(data["UserData"])), group["amiType"])
+    elif user_data := base64.b64decode(str(data.get("UserData") or "")):
+        _check_user_data(user_data, group["amiType"])
 
 
 def _check_user_data(user_data: bytes, ami_type: str) -> None:

@@ -85,6 +85,12 @@ def test_bad_launch_templates_are_refused(aws, cluster, data, settings, words):
         aws.node_group(cluster, launchTemplate={"id": aws.template(**data)}, **settings)
 
 
+def test_empty_user_data_counts_as_none(aws, cluster):
+    """The provider sends that for a template without any."""
+    group = aws.node_group(cluster, launchTemplate={"id": aws.template(UserData="")})
+    assert describe(aws, group)["status"] == "ACTIVE"
+
+
 def test_a_custom_image_takes_any_user_data(aws, cluster):
     template = aws.template(**IMAGE, UserData=encoded("#!/bin/sh\n"))
     group = aws.node_group(cluster, launchTemplate={"id": template})

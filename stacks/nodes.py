@@ -5,16 +5,14 @@ from typing import Any
 from cdktf import ITerraformDependable
 from constructs import Construct
 
+import constructs_lib  # Its names load on first use, and few platforms use these.
 from constructs_lib.cluster.addon import Addon
 from constructs_lib.cluster.providers import helm_provider, kubernetes_provider
 from constructs_lib.cluster.release_guard import guard_releases
 from constructs_lib.config import PlatformConfig
 from constructs_lib.config.workloads import ADDONS_BEFORE_NODES, CRITICAL_ADDONS_TOLERATION, Values
-from constructs_lib.nodes.autoscaler import ClusterAutoscaler
 from constructs_lib.nodes.disk_key import grant_disk_key
-from constructs_lib.nodes.fargate import FargateProfile
 from constructs_lib.nodes.managed import ManagedNodeGroup
-from constructs_lib.nodes.self_managed import SelfManagedNodeGroup
 from stacks.base import PlatformStack
 
 
@@ -24,10 +22,10 @@ class NodesStack(PlatformStack):
         self.helm = helm_provider(self, self.cluster_ref, self.identity)
         self.kubernetes = kubernetes_provider(self, self.cluster_ref, self.identity)
         self.managed_groups: dict[str, ManagedNodeGroup] = {}
-        self.self_managed_groups: dict[str, SelfManagedNodeGroup] = {}
+        self.self_managed_groups: dict[str, constructs_lib.SelfManagedNodeGroup] = {}
         self._add_groups()
         self.fargate_profiles = {
-            name: FargateProfile(
+            name: constructs_lib.FargateProfile(
                 self,
                 f"fargate_{name}",
                 cluster=self.cluster_ref,
@@ -57,10 +55,10 @@ class NodesStack(PlatformStack):
             for name, addon in config.enabled_addons.items()
             if name not in ADDONS_BEFORE_NODES
         }
-        self.cluster_autoscaler: ClusterAutoscaler | None = None
+        self.cluster_autoscaler: constructs_lib.ClusterAutoscaler | None = None
         if config.cluster_autoscaler.enabled:
             dns = [self.addons["coredns"].addon] if "coredns" in self.addons else []
-            self.cluster_autoscaler = ClusterAutoscaler(
+            self.cluster_autoscaler = constructs_lib.ClusterAutoscaler(
                 self,
                 "cluster_autoscaler",
                 cluster=self.cluster_ref,
@@ -91,7 +89,7 @@ class NodesStack(PlatformStack):
                     self, f"group_{name}", node_role_arn=role, **shared
                 )
             else:
-                self.self_managed_groups[name] = SelfManagedNodeGroup(
+                self.self_managed_groups[name] = constructs_lib.SelfManagedNodeGroup(
                     self,
                     f"group_{name}",
                     instance_profile=self.read_key("cluster", "node_instance_profiles", "self-managed"),

@@ -2,7 +2,7 @@
 
 from constructs import Construct
 
-from constructs_lib.access.relay import RelayHost
+import constructs_lib  # Its names load on first use, and few platforms use these.
 from constructs_lib.access.session_manager import SessionManager
 from constructs_lib.config import PlatformConfig
 from constructs_lib.config.names import NODE_KINDS
@@ -13,7 +13,7 @@ class SsmStack(PlatformStack):
     def __init__(self, scope: Construct, config: PlatformConfig) -> None:
         super().__init__(scope, config, "ssm")
         self.session_manager: SessionManager | None = None
-        self.relay: RelayHost | None = None
+        self.relay: constructs_lib.RelayHost | None = None
         if not config.access.ssm.enabled:
             self.export()
             return
@@ -30,7 +30,7 @@ class SsmStack(PlatformStack):
             transcripts=config.access.ssm.transcripts,
         )
         if config.access.ssm.relay.enabled:
-            self.relay = RelayHost(
+            self.relay = constructs_lib.RelayHost(
                 self,
                 "relay",
                 cluster=self.cluster_ref,

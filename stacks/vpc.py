@@ -2,10 +2,10 @@
 
 from constructs import Construct
 
+import constructs_lib  # Its names load on first use, and few platforms use these.
 from constructs_lib.config import PlatformConfig
 from constructs_lib.config.endpoints import required_endpoints
 from constructs_lib.karpenter.in_use import refuse_while_in_use
-from constructs_lib.network.existing import ExistingNetwork
 from constructs_lib.network.network import Network
 from stacks.base import PlatformStack
 
@@ -13,10 +13,10 @@ from stacks.base import PlatformStack
 class VpcStack(PlatformStack):
     def __init__(self, scope: Construct, config: PlatformConfig) -> None:
         super().__init__(scope, config, "vpc")
-        self.network: Network | ExistingNetwork
+        self.network: Network | constructs_lib.ExistingNetwork
         nat_public_ips = {}
         if config.network.existing:
-            self.network = ExistingNetwork(
+            self.network = constructs_lib.ExistingNetwork(
                 self,
                 "vpc",
                 region=config.region,

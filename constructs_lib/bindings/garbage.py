@@ -5,14 +5,19 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# Otherwise the interpreter walks them several times more as it ends.
-atexit.register(gc.freeze)
+from constructs_lib.bindings import lazy
+
+if lazy.is_wanted():
+    # Otherwise the interpreter walks them several times more as it ends.
+    atexit.register(gc.freeze)
 
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """For work that makes many lasting objects. The collector's settings are as before afterwards."""
-    was_enabled = gc.isenabled()
+    if not (lazy.is_wanted() and gc.isenabled()):
+        yield
+        return
     gc.disable()
     try:
         yield
@@ -21,5 +26,4 @@ def collector_paused() -> Iterator[None]:
             # Moves the new objects to the oldest generation, which is seldom walked.
             gc.freeze()
             gc.unfreeze()
-        if was_enabled:
-            gc.enable()
+        gc.enable()

@@ -8,11 +8,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import jsii
+from jsii._kernel.types import StaticGetRequest
 from jsii.errors import JSIIError
 
 from constructs_lib.bindings import lazy
 from constructs_lib.bindings.scripts import load_script
 
+_ANY_AWS_TYPE = "@cdktf/provider-aws.provider.AwsProvider"
 _CORE = {"constructs": "constructs", "cdktf": "cdktf"}
 _PROVIDERS = {
     f"cdktf_cdktf_provider_{name}": f"@cdktf/provider-{name}" for name in ("aws", "helm", "kubernetes")
@@ -55,6 +57,8 @@ def _load_all(core: dict[str, Path], providers: dict[str, Path]) -> None:
             _load(core)
             if lazy.prepare_jsii():
                 _load(providers)
+                # The first look-up of any type makes Node read the names of all.
+                jsii.kernel.provider.sget(StaticGetRequest(fqn=_ANY_AWS_TYPE, property="tfResourceType"))
 
 
 def _load(tarballs: dict[str, Path]) -> None:

@@ -1,6 +1,7 @@
 """An IAM role with its policies."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from cdktf import ITerraformDependable
 from cdktf_cdktf_provider_aws.iam_role import IamRole
@@ -37,18 +38,19 @@ class Role(Construct):
             assume_role_policy=literal(document([trust])),
             permissions_boundary=permissions_boundary,
         )
+        role_name = self.role.name
         arns = dict.fromkeys(policy_arn(policy, partition) for policy in policies)
         self.attachments = [
-            IamRolePolicyAttachment(self, policy_id(arn, position), role=self.role.name, policy_arn=arn)
+            IamRolePolicyAttachment(self, policy_id(arn, position), role=role_name, policy_arn=arn)
             for position, arn in enumerate(arns)
         ]
         self.inline_policy: IamRolePolicy | None = None
         if statements:
             self.inline_policy = IamRolePolicy(
-                self, "inline", name="eksmith", role=self.role.name, policy=literal(document(statements))
+                self, "inline", name="eksmith", role=role_name, policy=literal(document(statements))
             )
 
-    @property
+    @cached_property
     def arn(self) -> str:
         return self.role.arn
 

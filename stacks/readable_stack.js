@@ -1,4 +1,4 @@
-// The body of ReadableStack. It is in Node because each call from or to Python takes half a millisecond.
+// The body of ReadableStack. It is in Node because each call from or to Python costs more than the work that it asks for.
 "use strict";
 const cdktf = require("cdktf");
 

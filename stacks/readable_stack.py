@@ -6,30 +6,20 @@ from pathlib import Path
 import jsii
 from cdktf import TerraformRemoteState, TerraformStack
 
-from constructs_lib.bindings.scripts import load_script
+from constructs_lib.bindings.scripts import class_description, load_script, signature
 
 _ASSEMBLY = "eksmith-stacks"
 _TYPE = f"{_ASSEMBLY}.ReadableStack"
-
-
-def _signature(*parameters: str) -> dict[str, object]:
-    anything = {"type": {"primitive": "any"}}
-    return {"parameters": [{"name": name, **anything} for name in parameters], "returns": anything}
-
-
-_DESCRIPTION = {
-    "assembly": _ASSEMBLY,
-    "fqn": _TYPE,
-    "name": "ReadableStack",
-    "kind": "class",
-    "base": "cdktf.TerraformStack",
-    "initializer": _signature("scope", "id"),
-    "methods": [
-        {"name": "addOutputs", **_signature("values")},
-        {"name": "readOutputs", **_signature("state", "names")},
+_DESCRIPTION = class_description(
+    _TYPE,
+    base="cdktf.TerraformStack",
+    initializer=signature("scope", "id"),
+    methods=[
+        {"name": "addOutputs", **signature("values")},
+        {"name": "readOutputs", **signature("state", "names")},
     ],
-}
-load_script(_ASSEMBLY, Path(__file__).with_suffix(".js"), {_TYPE: _DESCRIPTION})
+)
+load_script(_ASSEMBLY, Path(__file__).with_suffix(".js"), _DESCRIPTION)
 
 
 class ReadableStack(TerraformStack, metaclass=jsii.JSIIMeta, jsii_type=_TYPE):

@@ -12,6 +12,7 @@ from jsii._kernel.types import StaticGetRequest
 from jsii.errors import JSIIError
 
 from constructs_lib.bindings import lazy
+from constructs_lib.bindings.direct_line import bypass_relay
 from constructs_lib.bindings.scripts import load_script
 
 _ANY_AWS_TYPE = "@cdktf/provider-aws.provider.AwsProvider"
@@ -56,6 +57,7 @@ def _load_all(core: dict[str, Path], providers: dict[str, Path]) -> None:
         if lazy.is_wanted():
             _load(core)
             if lazy.prepare_jsii():
+                bypass_relay()
                 _load(providers)
                 # The first look-up of any type makes Node read the names of all.
                 jsii.kernel.provider.sget(StaticGetRequest(fqn=_ANY_AWS_TYPE, property="tfResourceType"))

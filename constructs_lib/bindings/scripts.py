@@ -32,3 +32,14 @@ def load_script(name: str, script: Path, types: Mapping[str, object]) -> None:
                 archive.addfile(member, io.BytesIO(content))
         tarball.flush()
         jsii.load(name, _VERSION, tarball.name)
+
+
+def class_description(fqn: str, **members: object) -> dict[str, object]:
+    """The `types` of a script that exports one class."""
+    assembly, _, name = fqn.partition(".")
+    return {fqn: {"assembly": assembly, "fqn": fqn, "name": name, "kind": "class", **members}}
+
+
+def signature(*parameters: str) -> dict[str, object]:
+    anything = {"type": {"primitive": "any"}}
+    return {"parameters": [{"name": name, **anything} for name in parameters], "returns": anything}

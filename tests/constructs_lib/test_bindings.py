@@ -9,6 +9,7 @@ import pytest
 
 from eksmith.toolchain import Toolchain
 from tests.support.repository import REPOSITORY
+from tests.support.sandbox import is_alive, wait_for
 from tests.support.synth import reference_stacks
 
 HEAD_START = "constructs_lib/bindings/head_start.js"
@@ -208,3 +209,45 @@ def test_lazy_and_ordinary_loading_give_identical_bytes(tmp_path):
     lazy = synth("1")
     assert sum(path.name == "cdk.tf.json" for path in lazy) == 8
     assert lazy == synth("0")
+
+
+# After it, `relay` and `kernel` are jsii's two Node processes.
+TWO_NODES = """
+import psutil, stacks
+from cdktf import App
+relay, kernel = psutil.Process().children(recursive=True)
+"""
+
+
+def test_calls_reach_node_while_the_relay_is_stopped(tmp_path):
+    script = """
+import signal
+signal.alarm(60)
+relay.suspend()
+try:
+    # Larger than a pipe's buffer, in both directions.
+    assert App(context={"key": "x" * 500_000}).node.try_get_context("key") == "x" * 500_000
+finally:
+    relay.resume()
+"""
+    assert run(TWO_NODES + script, CDKTF_OUTDIR=str(tmp_path)).stderr == ""
+
+
+def test_node_ends_when_python_is_killed():
+    pids = run(TWO_NODES + "print(relay.pid, kernel.pid, flush=True); os._exit(0)").stdout.split()
+    wait_for(lambda: not any(is_alive(int(pid)) for pid in pids), "both Node processes to end")
+
+
+def test_a_call_fails_and_does_not_hang_when_node_is_killed():
+    with pytest.raises(AssertionError, match=r"BrokenPipeError|JSONDecodeError"):
+        run(TWO_NODES + "import signal; signal.alarm(60); kernel.kill(); App()")
+
+
+def test_without_named_pipes_calls_go_through_the_relay(tmp_path):
+    script = """
+del os.mkfifo
+import stacks
+from cdktf import App
+assert App().outdir == os.environ["CDKTF_OUTDIR"]
+"""
+    assert run(script, CDKTF_OUTDIR=str(tmp_path)).stderr == ""

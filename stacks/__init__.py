@@ -3,7 +3,7 @@
 from constructs_lib.bindings.garbage import collector_paused
 from constructs_lib.bindings.repeats import versions_remembered
 
-# In this order Python and Node work side by side; docs/benchmarks.md has the gain.
+# In this order Python and Node work side by side.
 with collector_paused(), versions_remembered():
     from constructs_lib.bindings.head_start import load_common_types, node_loading_providers
 

@@ -57,10 +57,8 @@ def _mapping(
         # The listed ARN is compared as written, so a role that is listed with its path never matches.
         for item in reversed(aws_auth.parse(data, key)):
             if isinstance(item, dict) and str(item.get(field)).lower() == principal.lower():
-                groups = item.get("groups")
-                return str(item.get("username") or ""), list(map(str, groups)) if isinstance(
-                    groups, list
-                ) else []
+                groups = item["groups"] if isinstance(item.get("groups"), list) else []
+                return str(item.get("username") or ""), list(map(str, groups))
         if principal.split(":")[4] in map(str, aws_auth.parse(data, "mapAccounts")):
             return principal, []
     raise UnauthenticatedError(f"{principal} isn't mapped in {access.mode} mode")

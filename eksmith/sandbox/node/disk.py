@@ -9,7 +9,7 @@ from eksmith.sandbox.node.jail import AGENT_UID, LOGIN_UID, SETTINGS, Jail, sear
 from eksmith.sandbox.node.user_data import BootPlan
 
 _FOLDERS = ("etc/eks", "home/ssm-user", "opt", "root", "tmp", "var/empty", "var/lib", "var/log", "var/tmp")
-_OPENSSH_AND_RSYNC = ("scp", "rsync")
+_COPY_PROGRAMS = ("scp", "rsync")
 
 # The login user already owns the whole disk.
 _SUDO = """\
@@ -77,7 +77,7 @@ def _lay_out_settings(jail: Jail, plan: BootPlan) -> None:
         folder.mkdir(mode=0o700)
     for name, body in _COMMANDS.items():
         write_atomically(settings / "bin" / name, f"#!/bin/sh\n{body}", mode=0o700)
-    for name in _OPENSSH_AND_RSYNC:
+    for name in _COPY_PROGRAMS:
         (settings / "bin" / name).symlink_to(tools() / "bin" / name)
     for number, script in enumerate(plan.scripts, start=1):
         part = settings / "parts" / f"part-{number:03}"

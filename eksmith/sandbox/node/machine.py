@@ -87,9 +87,7 @@ class Machine:
     def serve_shell(self, client: socket.socket) -> None:
         """As Session Manager's agent does: no sshd, no key, and a user of its own."""
         command = self.jail.command(*PYTHON, "-c", _SHELL, uid=AGENT_UID)
-        with (
-            subprocess.Popen(command, stdin=subprocess.PIPE, stdout=client.fileno(), bufsize=0) as process,
-        ):
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=client.fileno(), bufsize=0) as process:
             in_background(_type_into, process, client)
             process.wait()
 

@@ -7,11 +7,20 @@ import pytest
 from constructs_lib import load_config
 from eksmith.sandbox.kubernetes.client import KubernetesError
 from tests.support.evaluation import manifests
-from tests.support.examples import CONFIGURATIONS, PROGRAMS, stacks_of
+from tests.support.examples import CONFIGURATIONS, PROGRAMS, name_of, stacks_of
 from tests.support.karpenter_api import karpenter_api
 from tests.support.synth import merged
 
 pytestmark = [pytest.mark.sandbox, pytest.mark.long]
+
+MANIFESTS_OF_PROGRAMS = {
+    "bootstrap": 0,
+    "dev_and_prod": 4,
+    "existing_cluster": 2,
+    "override": 2,
+    "own_project": 0,
+    "typed_platform": 2,
+}
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +33,7 @@ def api(tmp_path_factory):
 def test_every_manifest_is_accepted(api, example, tmp_path):
     found = manifests(tmp_path, stacks_of(example))
     if example in PROGRAMS:
-        assert bool(found) == ("NodeClass(" in example.read_text())
+        assert len(found) == MANIFESTS_OF_PROGRAMS[name_of(example)]
     else:
         karpenter = load_config(example).karpenter
         assert len(found) == len(karpenter.classes) + len(karpenter.pools)

@@ -15,7 +15,7 @@ _REFERENCE = re.compile(
     r"\blocal\.[\w-]+|\bdata\.terraform_remote_state\.[\w-]+\.outputs|\b(data\.)?aws_\w+\.[\w-]+\.[\w.\[\]]+"
 )
 _SUBNETS = {f"{region}{zone}": f"subnet-0{zone * 8}" for zone in "abc"
-            for region in ("us-east-1", "us-gov-west-1", "cn-northwest-1")}  # fmt: skip
+            for region in ("us-east-1", "eu-west-1", "us-gov-west-1", "cn-northwest-1")}  # fmt: skip
 _OUTPUTS = merged(UPSTREAM, {"vpc": {"private_subnet_ids": _SUBNETS}})
 _ATTRIBUTES = {
     "public_key": f"{KEY_PAIR} a pair's name\n",

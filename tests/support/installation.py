@@ -115,15 +115,16 @@ class Shell:
         return other
 
     def try_the_sandbox(self, sandbox):
-        """Types the README's start with no AWS account, all but its last line, which is returned."""
+        """Types the README's start with no AWS account, all but its last line, which is returned.
+
+        A new user has no folder of real CRDs, so this deploy always uses the sandbox's stand-ins.
+        """
         *first, last = steps_under(README, "Try it with no AWS account")
         for step in first:
             self.type(step.line)
         # The sandbox's own tools would be a download.
         self.environment["EKSMITH_TOOLCHAIN"] = str(Toolchain.find().root)
         self.environment["EKSMITH_SANDBOX_DIR"] = str(sandbox.folder.root)
-        if crds := os.environ.get("EKSMITH_SANDBOX_CRDS"):
-            self.environment["EKSMITH_SANDBOX_CRDS"] = crds
         return last.line.partition("#")[0].strip()
 
     def start_sandbox(self):

@@ -7,12 +7,13 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 # Some images set this. Each of the tests' thousands of processes, the AWS CLI among them, would then compile its code again.
 unexport PYTHONDONTWRITEBYTECODE
 WITH_TOOLS := . "$$EKSMITH_TOOLCHAIN/activate" &&
-# Deploys often wait, so they overlap well. tests/conftest.py makes the groups and puts them in order.
+# tests/conftest.py makes the groups and puts them in order.
+PYTEST := pytest --dist loadgroup --no-loadscope-reorder
 WORKERS ?= 4
-PYTEST := pytest --numprocesses $(WORKERS) --dist loadgroup --no-loadscope-reorder
+# The longer tests are mostly deploys, which often wait, so more of them overlap.
+LONG_WORKERS ?= 6
 
 .PHONY: help setup demo lint test judges test-all pages docs benchmark lock
-.NOTPARALLEL:
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
@@ -33,13 +34,13 @@ lint: setup ## Check style, types and the layers
 	$(BIN)/lint-imports --no-logo
 
 test: lint ## Lint, then test, with one sandbox deployment from upgrade to destroy
-	$(WITH_TOOLS) $(PYTEST) -m "not long"
+	$(WITH_TOOLS) $(PYTEST) --numprocesses $(WORKERS) -m "not long"
 
 judges: setup ## Install the outside tools that only the longer tests use
 	@$(BIN)/python scripts/judges.py checkov wheels cdktn cloud-init newer-provider actionlint zensical shells
 
 test-all: test judges ## The same, then the longer scenarios
-	$(WITH_TOOLS) $(PYTEST) -m long
+	$(WITH_TOOLS) $(PYTEST) --numprocesses $(LONG_WORKERS) -m long
 
 pages: setup ## Rewrite the pages of the manual that are generated from the code
 	$(WITH_TOOLS) for script in scripts/*_page.py scripts/configuration_docs.py; do python $$script || exit 1; done

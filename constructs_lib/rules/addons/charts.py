@@ -17,8 +17,8 @@ REPOSITORY = Rule(
     code="chart-repository",
     severity="error",
     summary=(
-        "A chart repository must be an oci://, https:// or http:// address, or a folder of that "
-        "version's charts."
+        "A chart repository must be an oci://, https:// or http:// address, or a folder that contains"
+        " the charts of that version."
     ),
     later="Helm would not find the chart, after the cluster and its nodes had been built",
 )
@@ -36,19 +36,19 @@ def unusable_repository(section: ChartConfig) -> Iterator[Problem]:
     scheme, is_address, _ = repository.partition("://")
     if is_address:
         if scheme not in _SCHEMES:
-            fix = "use oci:// or https://, or a folder's plain path"
-            yield Problem(path, f"charts can't be fetched by {quoted(scheme)}", fix)
+            fix = "use an oci:// or https:// address, or the path of a folder"
+            yield Problem(path, f"eksmith can't download charts from a {quoted(scheme)} address", fix)
         return
     for chart in controller_of(section).charts:
-        fix = f"unpack it there: `helm pull --untar --version {section.version}` does"
+        fix = f"download the chart into that folder with `helm pull --untar --version {section.version}`"
         try:
             text = Path(repository, chart, "Chart.yaml").read_text(encoding="utf-8-sig", errors="replace")
         except OSError:
-            yield Problem(path, f"{quoted(repository)} has no readable {chart}/Chart.yaml", fix)
+            yield Problem(path, f"the folder {quoted(repository)} has no readable {chart}/Chart.yaml", fix)
             continue
         found = re.search(r"""^version:\s*["']?v?([\w.+-]+)""", text, re.MULTILINE)
         if found and found[1] != section.version.removeprefix("v"):
-            message = f"the folder has {chart} {found[1]}, and not {section.version}"
+            message = f"the folder has version {found[1]} of the chart {chart}, not {section.version}"
             yield Problem(("version",), message, f"set version to {found[1]}, or replace the chart")
 
 
@@ -66,7 +66,7 @@ def _overrides(values: Values, reserved: Values) -> Iterator[Problem]:
             value = value[step]
             # Anything but a map replaces all that is below it.
             if value != ours if depth == len(key) else not isinstance(value, dict):
-                message = f"this replaces {dotted(key)}, which must be {ours}"
+                message = f"this overrides the Helm value {dotted(key)}, which must be {ours}"
                 yield Problem(("values", *key[:depth]), message, "remove it: eksmith sets it")
 
 

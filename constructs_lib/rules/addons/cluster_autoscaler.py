@@ -13,20 +13,23 @@ from constructs_lib.rules.engine import Problem, rule
     "group-never-scales",
     "warning",
     "A node group grows to `max_size` only if the cluster has an autoscaler.",
-    later="pods would stay Pending while the group stays at its size",
+    later="pods would stay Pending when the node group is full",
 )
 def never_scales(group: NodeGroupConfig, platform: PlatformConfig) -> Iterator[Problem]:
     scaled = any(entry.adds_nodes for entry in enabled_controllers(platform))
     if not scaled and group.largest_size > group.initial_size and group.max_size:
-        message = f"nothing will grow this group from {group.initial_size} nodes to {group.max_size}"
+        message = (
+            f"no autoscaler is on, so this node group will never grow from {group.initial_size} nodes to"
+            f" {group.max_size}"
+        )
         yield Problem(("max_size",), message, "set cluster_autoscaler: true, or remove max_size")
 
 
 @rule(
     "group-size-enforced",
     "warning",
-    "A group that Cluster Autoscaler scales shouldn't enforce `desired_size`.",
-    later="each deploy would undo the autoscaler's work, and end nodes without draining them",
+    "A node group that Cluster Autoscaler resizes shouldn't set `enforce_desired_size`.",
+    later="each deploy would undo the autoscaler's work, and terminate nodes without draining them",
 )
 def size_enforced(group: NodeGroupConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if (
@@ -34,8 +37,10 @@ def size_enforced(group: NodeGroupConfig, platform: PlatformConfig) -> Iterator[
         and platform.cluster_autoscaler.enabled
         and group.min_size < group.largest_size
     ):
-        message = "Cluster Autoscaler sets this group's size too"
-        yield Problem(("enforce_desired_size",), message, "remove it once the new size is deployed")
+        message = "each deploy resets this node group to desired_size, but Cluster Autoscaler also resizes it"
+        yield Problem(
+            ("enforce_desired_size",), message, "remove enforce_desired_size once the new size is deployed"
+        )
 
 
 @rule(
@@ -46,5 +51,5 @@ def size_enforced(group: NodeGroupConfig, platform: PlatformConfig) -> Iterator[
 )
 def two_autoscalers(_: ClusterAutoscalerConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if platform.karpenter.pools:
-        fix = "set karpenter: false, or keep their pods apart with taints and suppress this"
-        yield Problem((), "Karpenter is on too, as it is by default", fix)
+        fix = "set karpenter: false. To run both, separate their nodes with taints and suppress this warning"
+        yield Problem((), "both Cluster Autoscaler and Karpenter are on (Karpenter is on by default)", fix)

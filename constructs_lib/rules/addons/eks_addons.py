@@ -29,8 +29,8 @@ def disabled(platform: PlatformConfig) -> Iterator[Problem]:
         is_needed = not entry.before_nodes or platform.node_groups or platform.karpenter.classes
         is_built_in = platform.has_only_auto_mode_nodes and not platform.fargate_profiles
         if entry.without_it and name not in platform.enabled_addons and is_needed and not is_built_in:
-            fix = "leave it on, or install a replacement and suppress this"
-            yield Problem(("addons", name), f"without it, {entry.without_it}", fix)
+            fix = "turn the add-on on, or install a replacement and suppress this warning"
+            yield Problem(("addons", name), f"the add-on {name} is off. Without it, {entry.without_it}", fix)
 
 
 @rule(
@@ -43,17 +43,17 @@ def misplaced_roles(platform: PlatformConfig) -> Iterator[Problem]:
     for name, addon in platform.enabled_addons.items():
         path, entry = ("addons", name, "role"), addon_entry(name)
         if addon.role and not entry.takes_role:
-            yield Problem(path, f"{name} doesn't use an IAM role", "remove it")
+            yield Problem(path, f"{name} doesn't use an IAM role", "remove `role`")
         elif addon.role and entry.service_account not in (None, addon.role.service_account):
-            message = f"{name} has no such service account"
+            message = f"the add-on {name} doesn't call AWS with this service account"
             yield Problem((*path, "service_account"), message, f"use {entry.service_account}")
 
 
 @rule(
     "addon-without-role",
     "warning",
-    "An add-on that calls AWS should have a role for the service account that does so.",
-    later="its pods would get no credentials, since they can't use the node's role",
+    "An add-on that calls AWS should have an IAM role for its service account.",
+    later="its pods would get no AWS credentials, since they can't use the node's IAM role",
 )
 def missing_roles(platform: PlatformConfig) -> Iterator[Problem]:
     for name, addon in platform.enabled_addons.items():
@@ -64,16 +64,28 @@ def missing_roles(platform: PlatformConfig) -> Iterator[Problem]:
         allowed = ", ".join(entry.permissions.policies) or entry.permissions.hint
         if addon.role:
             path = ("addons", name, "role", "service_account")
-            yield Problem(path, f"{name} calls AWS as {account}, which has no role", f"use {account}")
-        elif obstacle := pod_identity_obstacle(platform, name):
-            fix = f"add a workload role with via: irsa for {entry.namespace}/{account}, with {allowed}"
             yield Problem(
-                ("addons", name), f"{name} needs a role, and eksmith can't give it one: {obstacle}", fix
+                path,
+                f"{name} calls AWS with the service account {account}, but this IAM role is for another one",
+                f"set service_account: {account}",
+            )
+        elif obstacle := pod_identity_obstacle(platform, name):
+            fix = (
+                "add an entry to workload_roles with via: irsa for the service account"
+                f" {entry.namespace}/{account}, and give it {allowed}"
+            )
+            yield Problem(
+                ("addons", name),
+                f"{name} needs an IAM role, and can't get one by Pod Identity: {obstacle}",
+                fix,
             )
         elif not entry.permissions.policies:
             fix = f"add `role`, with service_account: {account} and statements that allow {allowed}"
             yield Problem(
-                ("addons", name), f"{name} needs a role, and only you know which resources it may use", fix
+                ("addons", name),
+                f"{name} needs an IAM role, and eksmith has no default, since the permissions depend on"
+                " your resources",
+                fix,
             )
 
 
@@ -90,8 +102,11 @@ def unknown_names(platform: PlatformConfig) -> Iterator[Problem]:
         longer = [known for known in ADDONS if len(name) > 2 and f"-{name}-" in f"-{known}-"]
         meant = longer[0] if len(longer) == 1 else nearest(name, ADDONS, 0.85)
         if meant or "_" not in name:  # Marketplace add-ons are named vendor_product.
-            fix = "list the names with `aws eks describe-addon-versions`; if this one is newer, suppress this"
-            message = f"EKS had no add-on of this name on {ADDONS_DATE}"
+            fix = (
+                "check the name with `aws eks describe-addon-versions`. If the add-on is listed, suppress"
+                " this warning"
+            )
+            message = f"this is not in eksmith's list of EKS add-ons, which is from {ADDONS_DATE}"
             yield Problem(("addons", name), message, f"did you mean {meant}?" if meant else fix)
 
 
@@ -105,8 +120,13 @@ def prerequisites(platform: PlatformConfig) -> Iterator[Problem]:
     for name in platform.enabled_addons:
         for needed in addon_entry(name).needs:
             if not installs(platform, needed):
-                fix = f"add `{needed}: true` to addons; if you install it another way first, suppress this"
-                yield Problem(("addons", name), f"{name} needs {needed}, and nothing here installs it", fix)
+                fix = (
+                    f"add `{needed}: true` to addons. If you install it first in another way, suppress this"
+                    " warning"
+                )
+                yield Problem(
+                    ("addons", name), f"{name} needs {needed}, and nothing in this file installs it", fix
+                )
 
 
 def _pins(platform: PlatformConfig) -> Iterator[tuple[KeyPath, str, str]]:
@@ -125,29 +145,29 @@ def _pins(platform: PlatformConfig) -> Iterator[tuple[KeyPath, str, str]]:
 def _other_version(name: str, kubernetes: str) -> str:
     command = f"aws eks describe-addon-versions --addon-name {name}"
     if not (offered := offered_versions(name, kubernetes)):
-        return f"choose from `{command}`"
-    return f"use {offered[-1]}, or another from `{command} --kubernetes-version {kubernetes}`"
+        return f"choose a version from `{command}`"
+    return f"use {offered[-1]}, or another version from `{command} --kubernetes-version {kubernetes}`"
 
 
 def _impossible(name: str, version: str, kubernetes: str) -> str | None:
     if name in ADDONS and not re.search(r"-eksbuild\.\d+$", version):
-        return "this lacks its build, as in v1.19.2-eksbuild.1"
+        return "an add-on's version must end in its EKS build, as in v1.19.2-eksbuild.1"
     if not addon_entry(name).follows_kubernetes or is_token(kubernetes):
         return None
     if is_older(kubernetes, version, parts=2):
-        return f"this is newer than the cluster's {kubernetes}"
+        return f"{name} {version} is newer than the cluster's Kubernetes version, {kubernetes}"
     if is_older(version, f"1.{max(minor(kubernetes) - _MOST_SKEW, 0)}", parts=2):
-        return f"this is more than {_MOST_SKEW} minor versions behind the cluster's {kubernetes}"
+        return (
+            f"{name} {version} is more than {_MOST_SKEW} minor versions behind the cluster's Kubernetes"
+            f" version, {kubernetes}"
+        )
     return None
 
 
 @rule(
     "addon-version",
     "error",
-    (
-        "An add-on's version must name its EKS build. kube-proxy must be the cluster's minor "
-        "version, or up to three behind."
-    ),
+    ("An add-on's version must end in its EKS build. kube-proxy can't be newer than the cluster."),
     later="CreateAddon would answer: Addon version specified is not supported",
 )
 def versions(platform: PlatformConfig) -> Iterator[Problem]:
@@ -162,7 +182,7 @@ def versions(platform: PlatformConfig) -> Iterator[Problem]:
     "addon-version-unlisted",
     "warning",
     "EKS should offer an add-on's version for the cluster's Kubernetes version.",
-    later="EKS would refuse to install that version; one that is installed already runs unsupported",
+    later="EKS would refuse to install that version. If it is already installed, it would run unsupported",
 )
 def unlisted_versions(platform: PlatformConfig) -> Iterator[Problem]:
     kubernetes = platform.cluster.version

@@ -18,13 +18,17 @@ HELM_TEXT = Rule(
     code="helm-text",
     severity="error",
     summary="Helm values and node classes can't contain the characters U+007F to U+009F, U+FFFE or U+FFFF.",
-    later="Failed to marshal map to YAML: control characters are not allowed",
+    later="Helm would fail with: Failed to marshal map to YAML: control characters are not allowed",
 )
 
 
 def _problems(key: str, value: object) -> Iterator[Problem]:
     if found := _LOST_IN_HELM.search(json.dumps(value, ensure_ascii=False)):
-        yield Problem((key,), f"Helm can't carry the character U+{ord(found[0]):04X}", "remove it")
+        yield Problem(
+            (key,),
+            f"this contains the character U+{ord(found[0]):04X}, which Helm can't process",
+            "remove that character",
+        )
 
 
 @checks(HELM_TEXT)

@@ -26,7 +26,7 @@ DEVICE_PLUGIN = Rule(
     code=DEVICE_PLUGIN_MISSING,
     severity="warning",
     summary="Nodes with NVIDIA GPUs or Neuron devices need their device plugin.",
-    later="pods that ask for the devices would stay Pending, while the instances are billed",
+    later="pods that request the devices would stay Pending, while you pay for the instances",
 )
 TAINT_AGENT = Rule(
     code="taint-agent-missing",
@@ -45,10 +45,13 @@ def _missing_plugins(
         if not any(installs(with_device_plugin(platform), chart) for chart in plugin.charts):
             keys = [dotted(each.path) for each in CONTROLLERS.values() if each.name in plugin.charts]
             fix = f"set {keys[0]}: true" if keys else f"add the Helm chart {plugin.charts[0]} to charts"
-            fix += ", or install it yourself and suppress this"
+            fix += ", or install it yourself and suppress this warning"
             having = [name for name, each in SYSTEMS.items() if accelerator in each.device_plugins]
-            fix += "".join(f", or use os: {name}, whose AMI has it" for name in having)
-            message = f"these nodes won't offer {plugin.resource}: nothing here installs {plugin.title}"
+            fix += "".join(f", or use os: {name}, whose AMI includes it" for name in having)
+            message = (
+                f"pods can't use {plugin.resource} on these nodes, because nothing in this file installs"
+                f" {plugin.title}"
+            )
             yield Problem(path, message, fix)
 
 
@@ -73,20 +76,29 @@ def pool_devices(pool: NodePoolConfig, platform: PlatformConfig) -> Iterator[Pro
 def second_plugin(platform: PlatformConfig) -> Iterator[Problem]:
     for name, other in groups_with_two_plugins(platform):
         message = (
-            f"these nodes have the NVIDIA device plugin built in, and would also get the one for {other},"
-            " which has the same labels and shares an instance type"
+            "the AMI of these nodes includes the NVIDIA device plugin, and they would also run the"
+            f" copy that is meant for the node group {other}, which has the same labels and shares an"
+            " instance type"
         )
-        yield Problem(("node_groups", name), message, "give one of the two groups a label of its own")
+        yield Problem(
+            ("node_groups", name),
+            message,
+            "add a label to one of the two node groups, so that eksmith can tell their nodes apart",
+        )
 
 
 def _missing_agent(key: str, platform: PlatformConfig, path: KeyPath) -> Iterator[Problem]:
     agent = TAINT_AGENTS.get(key)
     if agent and not installs(platform, agent):
         title = scheduling_facts()["temporary_taints"][key]
-        how = f"add `{agent}: true` to addons" if agent in ADDONS else f"install {title} and suppress this"
+        how = (
+            f"add `{agent}: true` to addons"
+            if agent in ADDONS
+            else f"install {title} and suppress this warning"
+        )
         yield Problem(
             path,
-            f"only {title} removes the taint {key}, and nothing here installs it",
+            f"only {title} removes the taint {key}, and nothing in this file installs it",
             f"{how}, or remove the taint",
         )
 
@@ -98,8 +110,11 @@ def group_taints(group: NodeGroupConfig, platform: PlatformConfig) -> Iterator[P
         agent, groups = TAINT_AGENTS.get(taint.key), platform.node_groups.values()
         is_on_all = all(taint.key in (each.key for each in other.taints) for other in groups)
         if agent and is_on_all and comes_with_apps(platform, agent) and not platform.coredns_is_on_fargate:
-            message = f"{agent} removes this taint, but is installed after CoreDNS, which needs a node first"
-            yield Problem(("taints", index, "key"), message, "keep one group without the taint")
+            message = (
+                f"every node group has this taint, so CoreDNS can't start. {agent} removes the taint, but"
+                " is installed only after CoreDNS is running"
+            )
+            yield Problem(("taints", index, "key"), message, "keep one node group without this taint")
     if group.user_data:
         for written in os_of(group).kubelet_settings(own_user_data(group)).taints:
             yield from _missing_agent(written.partition("=")[0].partition(":")[0], platform, ("user_data",))
@@ -112,5 +127,8 @@ def startup_taints(pool: NodePoolConfig, platform: PlatformConfig) -> Iterator[P
         yield from _missing_agent(taint.key, platform, path)
         # Kubernetes and Karpenter remove their own.
         if taint.key not in TAINT_AGENTS and not is_under(taint.key, "kubernetes.io", "karpenter.sh"):
-            fix = "if an agent of yours removes it, suppress this; if it should stay, move it to `taints`"
+            fix = (
+                "if your own agent removes the taint, suppress this warning. If the taint should stay,"
+                " move it to `taints`"
+            )
             yield Problem(path, "eksmith installs nothing that removes this taint", fix)

@@ -45,7 +45,8 @@ class Pods:
 class Node:
     """What a node has left."""
 
-    group_name: str
+    owner: str
+    """As a message names it: `the node group system`."""
     group: NodeGroupConfig
     instance_type: str
     cpus: float
@@ -54,26 +55,26 @@ class Node:
 
     def refusal(self, pods: Pods) -> str | None:
         """Why its group is closed to these pods, however empty it is."""
-        return group_refusal(self.group_name, self.group, pods)
+        return group_refusal(self.owner, self.group, pods)
 
     def shortage(self, pods: Pods) -> str | None:
         wants = {
-            "pod slots": self.slots < 1,
+            "room under its pod limit": self.slots < 1,
             "memory": self.memory_mib < pods.memory_mib,
             "CPU": self.cpus < pods.cpus,
         }
         lacking = " and ".join(name for name, is_short in wants.items() if is_short)
-        return f"{self.group_name}'s {self.instance_type} runs out of {lacking}" if lacking else None
+        return f"{self.owner} ({self.instance_type}) has too little {lacking}" if lacking else None
 
 
-def group_refusal(name: str, group: NodeGroupConfig, pods: Pods) -> str | None:
+def group_refusal(owner: str, group: NodeGroupConfig, pods: Pods) -> str | None:
     if group.is_windows:
-        return f"{name} runs Windows"
+        return f"{owner} runs Windows"
     if taint := untolerated(group.taints, pods):
-        return f"{name} has the taint {taint.key}:{taint.effect}"
+        return f"{owner} has the taint {taint.key}:{taint.effect}"
     for key, wanted in pods.node_selector.items():
         if wanted is not None and not _may_have_label(group, key, str(wanted)):
-            return f"{name} lacks the label {key}={wanted}"
+            return f"{owner} lacks the label {key}={wanted}"
     return None
 
 
@@ -143,7 +144,7 @@ def first_nodes(platform: PlatformConfig) -> list[Node]:
         reserved = _RESERVED_MIB + _RESERVED_MIB_A_POD * min(slots, capacity.max_pods) + _EVICTION_MIB
         nodes += [
             Node(
-                group_name=name,
+                owner=f"the node group {name}",
                 group=group,
                 instance_type=smallest,
                 cpus=capacity.cpus - _RESERVED_CPUS,
@@ -163,12 +164,15 @@ def place(pods: Pods, nodes: list[Node]) -> str | None:
         if not fitting:
             reasons = [node.refusal(pods) for node in nodes] + [node.shortage(pods) for node in candidates]
             if pods.one_a_node and placed:
-                reasons.append("each needs a node of its own")
-            why = "; ".join(list(dict.fromkeys(filter(None, reasons)))[:4]) or "no group starts with a node"
+                reasons.append("each pod needs a node of its own")
+            why = (
+                "; ".join(list(dict.fromkeys(filter(None, reasons)))[:4])
+                or "no node group starts with a node"
+            )
             return (
-                f"only {placed} of {pods.name}'s {pods.replicas} pods can run: {why}"
+                f"only {placed} of {pods.name}'s {pods.replicas} pods can be scheduled: {why}"
                 if placed
-                else f"{pods.name} can't run: {why}"
+                else f"no node can run the pods of {pods.name}: {why}"
             )
         chosen = max(fitting, key=lambda node: (node.slots, node.memory_mib))
         chosen.slots -= 1

@@ -80,10 +80,12 @@ def _switch(platform: PlatformConfig, variable: str) -> KeyPath:
     "custom-networking",
     "warning",
     (
-        "The VPC CNI's custom networking needs an ENIConfig for each zone that has nodes, and "
-        "ENIConfigs need it on."
+        "The VPC CNI's custom networking needs an ENIConfig for each zone that has nodes. ENIConfigs"
+        " have no effect while it is off."
     ),
-    later="the CNI would not start, so nodes would stay NotReady and a new group would fail to create",
+    later=(
+        "the VPC CNI would not start, so nodes would stay NotReady and a new node group would fail to create"
+    ),
 )
 def eni_configs(platform: PlatformConfig) -> Iterator[Problem]:
     if platform.network.has_pod_subnets:
@@ -93,24 +95,24 @@ def eni_configs(platform: PlatformConfig) -> Iterator[Problem]:
     if not is_on(values, CUSTOM_NETWORKING):
         if creates is True and not is_token(str(vpc_cni.environment(values).get(CUSTOM_NETWORKING))):
             message, fix = (
-                "the CNI ignores ENIConfigs while custom networking is off",
+                "the VPC CNI ignores these ENIConfigs, because custom networking is off",
                 f'set env.{CUSTOM_NETWORKING}: "true"',
             )
             yield Problem(
                 (*_VALUES, "eniConfig"),
                 message,
                 fix,
-                "pods would keep taking addresses of the nodes' subnets",
+                "pods would keep getting their addresses from the nodes' subnets",
             )
         return
     if not creates:
         fix = (
-            "add eniConfig to these values, with create: true, region, and a subnet for each zone;"
-            " if you make ENIConfigs yourself, suppress this"
+            "add eniConfig to these values, with create: true, region, and a subnet for each zone. If"
+            " you create the ENIConfigs yourself, suppress this warning"
         )
         yield Problem(
             _switch(platform, CUSTOM_NETWORKING),
-            "custom networking is on, and nothing here makes an ENIConfig",
+            "custom networking is on, and nothing in this file creates an ENIConfig",
             fix,
         )
         return
@@ -130,7 +132,9 @@ def eni_configs(platform: PlatformConfig) -> Iterator[Problem]:
                     f"there is no ENIConfig for {', '.join(missing)}, where {dotted(nodes.path)} has nodes"
                 )
                 yield Problem(
-                    (*_VALUES, "eniConfig", "subnets"), message, "add a subnet under each zone's name"
+                    (*_VALUES, "eniConfig", "subnets"),
+                    message,
+                    "add a subnet for each zone to eniConfig.subnets, under the zone's name",
                 )
         elif (
             not label.startswith("topology.")
@@ -139,7 +143,10 @@ def eni_configs(platform: PlatformConfig) -> Iterator[Problem]:
         ):
             if all(label in labels for labels in nodes.labels):
                 continue
-            message = f"the nodes of {dotted(nodes.path)} have no label {label}, which names their ENIConfig"
+            message = (
+                f"the nodes of {dotted(nodes.path)} lack the label {label}, which tells the VPC CNI which"
+                " ENIConfig to use"
+            )
             yield Problem(
                 _switch(platform, CUSTOM_NETWORKING),
                 message,
@@ -150,23 +157,29 @@ def eni_configs(platform: PlatformConfig) -> Iterator[Problem]:
 @rule(
     "pod-limit-low",
     "warning",
-    "With prefix delegation, nodes whose pod limit EKS doesn't calculate should set `kubelet.max_pods`.",
-    later="no more pods would fit on a node than without prefixes",
+    "With prefix delegation, Karpenter's nodes and nodes with a pinned or custom AMI should set"
+    " `kubelet.max_pods`. So should self-managed nodes.",
+    later="those nodes could run no more pods than without prefix delegation",
 )
 def low_limits(platform: PlatformConfig) -> Iterator[Problem]:
     if vpc_cni.delegates_prefixes(vpc_cni.values_in(platform)):
         for nodes in _all_nodes(platform):
             if nodes.counts_interfaces:
                 message = f"{dotted(nodes.path)} keeps the low pod limit that it would have without prefix delegation"
-                fix = "set kubelet.max_pods there, usually to 110; that replaces its nodes"
+                fix = f"set {dotted(nodes.path)}.kubelet.max_pods, usually to 110. That rolls those nodes"
                 yield Problem(_switch(platform, PREFIX_DELEGATION), message, fix)
 
 
 @rule(
     "prefix-target-zero",
     "warning",
-    ("With prefix delegation, `WARM_PREFIX_TARGET` can be 0 only if another target keeps addresses ready."),
-    later="the CNI would not start, so nodes would stay NotReady and a new group would fail to create",
+    (
+        "With prefix delegation, `WARM_PREFIX_TARGET` can be 0 only if `WARM_IP_TARGET` or"
+        " `MINIMUM_IP_TARGET` is set."
+    ),
+    later=(
+        "the VPC CNI would not start, so nodes would stay NotReady and a new node group would fail to create"
+    ),
 )
 def no_warm_target(platform: PlatformConfig) -> Iterator[Problem]:
     """Source: aws/amazon-vpc-cni-k8s, cmd/aws-vpc-cni. The add-on's own WARM_PREFIX_TARGET is 1."""
@@ -174,8 +187,15 @@ def no_warm_target(platform: PlatformConfig) -> Iterator[Problem]:
     targets = {"WARM_PREFIX_TARGET": "1", "WARM_IP_TARGET": "0", "MINIMUM_IP_TARGET": "0"}
     given = targets | vpc_cni.environment(values)
     if vpc_cni.delegates_prefixes(values) and all(str(given[name]) == "0" for name in targets):
-        message = "the CNI takes 0 here only if WARM_IP_TARGET or MINIMUM_IP_TARGET is above 0"
-        yield Problem(_switch(platform, "WARM_PREFIX_TARGET"), message, "set WARM_IP_TARGET, or remove this")
+        message = (
+            "with prefix delegation, WARM_PREFIX_TARGET can be 0 only if WARM_IP_TARGET or"
+            " MINIMUM_IP_TARGET is above 0"
+        )
+        yield Problem(
+            _switch(platform, "WARM_PREFIX_TARGET"),
+            message,
+            "set WARM_IP_TARGET, or remove WARM_PREFIX_TARGET",
+        )
 
 
 def _fewest_addresses(instance_types: list[str], *, without_first_interface: bool) -> tuple[int, str] | None:
@@ -191,7 +211,8 @@ def _fewest_addresses(instance_types: list[str], *, without_first_interface: boo
 @rule(
     "pod-limit-high",
     "warning",
-    "Without prefix delegation, a node's pod limit should be no more than it has addresses for.",
+    "Without prefix delegation, a node's pod limit shouldn't be above the number of IP addresses that"
+    " it has for pods.",
     later='pods would be scheduled, and stay in ContainerCreating with "failed to assign an IP address to container"',
 )
 def high_limits(platform: PlatformConfig) -> Iterator[Problem]:
@@ -204,14 +225,18 @@ def high_limits(platform: PlatformConfig) -> Iterator[Problem]:
         path, most = nodes.written_limit or ((), None)
         if most and (fewest := _fewest_addresses(nodes.instance_types, without_first_interface=is_custom)):
             if most > fewest[0]:
-                message = f"the limit is {most} pods, and {fewest[1]} has addresses for {fewest[0]}"
-                yield Problem(path, message, f"lower it, use larger instance types, or {prefixes}")
+                message = (
+                    f"the pod limit is {most}, but the instance type {fewest[1]} has IP addresses for only"
+                    f" {fewest[0]} pods"
+                )
+                yield Problem(path, message, f"lower the pod limit, use larger instance types, or {prefixes}")
         elif is_custom and nodes.counts_interfaces:
             reserved = value_at(with_reserved_interfaces(platform).values, ("settings", "reservedENIs"))
             if nodes.pools and str(reserved or 0) != "0":
                 continue
             message = (
-                f"the pod limit of {dotted(nodes.path)} counts the first interface, which pods now can't use"
+                f"the pod limit of {dotted(nodes.path)} is too high: it counts the first network"
+                " interface, which pods can't use with custom networking"
             )
             fix = (
                 'set karpenter.values.settings.reservedENIs: "1"' if nodes.pools else "lower kubelet.max_pods"
@@ -231,9 +256,12 @@ def no_trunk_interface(platform: PlatformConfig) -> Iterator[Problem]:
             if isinstance(nodes.machine, NodeGroupConfig) and nodes.machine.taints:
                 continue
             if (types := nodes.instance_types) and not any(map(has_trunk_interface, types)):
-                message = f"{dotted(nodes.path)} runs on {types[0]}, which has no trunk interface"
+                message = (
+                    f"{dotted(nodes.path)} runs on {types[0]}, which doesn't support security groups for pods"
+                )
                 yield Problem(
                     _switch(platform, POD_SECURITY_GROUPS),
                     message,
-                    "use another family, such as m6i, or suppress this",
+                    "use another instance family, such as m6i. If those pods run on other nodes,"
+                    " suppress this warning",
                 )

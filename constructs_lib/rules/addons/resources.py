@@ -17,8 +17,8 @@ RESOURCES = Rule(
     code="container-resources",
     severity="error",
     summary=(
-        "A container's requests and limits must be quantities, and no request can be above its "
-        "limit, eksmith's included."
+        "A container's requests and limits must be valid Kubernetes quantities. A request can't be"
+        " above its limit, including a limit that eksmith sets."
     ),
     later="Kubernetes would refuse the pods' Deployment or DaemonSet, and the install would fail",
 )
@@ -45,15 +45,19 @@ def _above_limits(own: Values, defaults: Values, owner: str, at: KeyPath) -> Ite
         if asked is None or most is None or round(asked, 6) <= round(most, 6):
             continue
         if name not in table_at(own, ("requests",)):
-            message = f"this limit of {limit} is below {owner}'s request of {request}"
+            message = f"this limit of {limit} is below {owner}'s default request of {request}"
             yield Problem(
-                (*at, "limits", name), message, f"lower requests.{name} beside it, to {limit} or less"
+                (*at, "limits", name),
+                message,
+                f"set requests.{name} to {limit} or less in the same `resources`",
             )
         else:
-            whose = "the" if name in table_at(own, ("limits",)) else f"{owner}'s"
+            whose = "the" if name in table_at(own, ("limits",)) else f"{owner}'s default"
             message = f"this request of {request} is above {whose} limit of {limit}"
             yield Problem(
-                (*at, "requests", name), message, f"set limits.{name} beside it, to {request} or more"
+                (*at, "requests", name),
+                message,
+                f"set limits.{name} to {request} or more in the same `resources`",
             )
 
 
@@ -77,7 +81,7 @@ def _may_be_quantity(text: str) -> bool:
 @rule(
     "memory-in-millibytes",
     "warning",
-    "An amount of memory shouldn't end in a small m, which means thousandths of a byte.",
+    "An amount of memory shouldn't end in a lower-case m, which means thousandths of a byte.",
     later="a request would reserve almost nothing, and a limit would stop the container from starting",
 )
 def millibytes(section: AddonConfig | ChartConfig) -> Iterator[Problem]:
@@ -93,7 +97,8 @@ def millibytes(section: AddonConfig | ChartConfig) -> Iterator[Problem]:
 @rule(
     "addon-default-limit",
     "warning",
-    "An add-on's requests and limits should agree with the defaults that EKS keeps beside them.",
+    "An add-on's request shouldn't be above EKS's default limit, and its limit shouldn't be below"
+    " EKS's default request.",
     later=RESOURCES.later,
 )
 def default_resources(platform: PlatformConfig) -> Iterator[Problem]:

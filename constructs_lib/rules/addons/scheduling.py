@@ -19,12 +19,18 @@ from constructs_lib.rules.addons.placement import Pods, auto_mode_takes, first_n
 from constructs_lib.rules.engine import Problem, checks, rule
 
 _MIB = 2**20
-MAKE_ROOM = "add or enlarge a node group that has no taint but CriticalAddonsOnly, or change the pods' values"
+MAKE_ROOM = (
+    "add or enlarge a node group that has no taint other than CriticalAddonsOnly, or change the pods'"
+    " tolerations, nodeSelector or requests in `values`"
+)
 
 UNSCHEDULABLE = Rule(
     code="pods-unschedulable",
     severity="error",
-    summary="The pods of add-ons and controllers must be able to run on the node groups' first nodes.",
+    summary=(
+        "The pods of add-ons and controllers must be able to run on the nodes that the node groups start"
+        " with."
+    ),
     later="the pods would stay Pending, and the deploy would wait for them until it timed out",
 )
 
@@ -138,7 +144,7 @@ def tainted_by_user_data(platform: PlatformConfig) -> Iterator[Problem]:
 @rule(
     "addon-unschedulable",
     "warning",
-    "An add-on that eksmith doesn't know should have a node whose taints it tolerates.",
+    "An add-on should have a node whose taints it tolerates, unless it is only a DaemonSet.",
     later="if the add-on has a Deployment, it would stay DEGRADED until the deploy timed out",
 )
 def unknown_addons(platform: PlatformConfig) -> Iterator[Problem]:
@@ -146,7 +152,9 @@ def unknown_addons(platform: PlatformConfig) -> Iterator[Problem]:
         if _has_deployment(pods) or auto_mode_takes(pods, platform):
             continue
         if reason := place(pods, first_nodes(platform)):
-            yield Problem(pods.path, reason, f"{MAKE_ROOM}; if it is only a DaemonSet, suppress this")
+            yield Problem(
+                pods.path, reason, f"{MAKE_ROOM}. If the add-on is only a DaemonSet, suppress this warning"
+            )
 
 
 def _zones(karpenter: KarpenterConfig, platform: PlatformConfig) -> tuple[set[str], set[str]]:
@@ -172,19 +180,31 @@ def blocked_spread(karpenter: KarpenterConfig, platform: PlatformConfig) -> Iter
     usable, counted = _zones(karpenter, platform)
     if len(usable) == 1 < len(counted):
         message = (
-            f"Karpenter's pods must spread over the zones that have nodes, and can run only in {usable.pop()}"
+            "Karpenter's replicas must be spread across the zones that have nodes, but can run only in"
+            f" {usable.pop()}"
         )
-        yield Problem((), message, "give the group that runs it a second zone, or set values.replicas: 1")
+        yield Problem(
+            (),
+            message,
+            "add a second zone to the node group that runs Karpenter, or set karpenter.values.replicas: 1",
+        )
 
 
 @rule(
     "karpenter-one-zone",
     "warning",
     "Karpenter's replicas should be able to run in two zones.",
-    later="losing that zone would stop all scaling, and a node in another zone would block the second replica",
+    later=(
+        "an outage of that zone would stop all scaling. Once a node joined in another zone, a second"
+        " replica could not be scheduled"
+    ),
 )
 def one_zone(karpenter: KarpenterConfig, platform: PlatformConfig) -> Iterator[Problem]:
     usable, counted = _zones(karpenter, platform)
     if len(usable) == 1 == len(counted):
         message = f"every node that can run Karpenter is in {usable.pop()}"
-        yield Problem((), message, "give its group a second zone, or set values.replicas: 1")
+        yield Problem(
+            (),
+            message,
+            "add a second zone to the node group that runs Karpenter, or set karpenter.values.replicas: 1",
+        )

@@ -21,7 +21,7 @@ def _is_taken(values: Values, keys: list[str]) -> bool:
 @rule(
     "secret-value-conflict",
     "error",
-    "A key in `secret_values` can't have a value from elsewhere, and can't be inside a list.",
+    "A key in `secret_values` can't also be set in `values` or by eksmith, and can't be inside a list.",
     later="one of the two values would be dropped",
 )
 def conflicts(section: AddonConfig | ChartConfig | HelmChartConfig) -> Iterator[Problem]:
@@ -34,8 +34,10 @@ def conflicts(section: AddonConfig | ChartConfig | HelmChartConfig) -> Iterator[
     taken = reduce(overlay, ours, section.values)
     for key in section.secret_values:
         if _is_taken(taken, key.split(".")):
-            fix = "give it in one place, and name only keys of mappings"
+            fix = "set the key in only one place. Each key on its path must be a mapping, not a list"
             yield Problem(
-                ("secret_values", key), "this key, or one that leads to it, already has a value", fix
+                ("secret_values", key),
+                "this key, or a key on its path, is already set in `values`, in `secret_values` or by eksmith",
+                fix,
             )
         taken = overlay(taken, nested(key, ""))

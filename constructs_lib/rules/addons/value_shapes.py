@@ -76,7 +76,7 @@ def _wrong_types(owner: str, values: Values, shapes: Shapes, at: KeyPath) -> Ite
             fix = f'put it in quotes: "{json.dumps(value)}"'
         elif isinstance(value, str) and shape.types.isdisjoint({"array", "object"}):
             fix += ", without quotes"
-        yield Problem(path, f"{owner} takes {wanted} here, and this is {_WORDS[_TYPES[type(value)]]}", fix)
+        yield Problem(path, f"{owner} expects {wanted} here, but this is {_WORDS[_TYPES[type(value)]]}", fix)
 
 
 def _meant(key: str, steps: Steps, shapes: Shapes) -> str:
@@ -86,7 +86,7 @@ def _meant(key: str, steps: Steps, shapes: Shapes) -> str:
         return f"it belongs at another level: did you mean {dotted(('values', *min(homes, key=len)))}?"
     if sibling := nearest(key, siblings, 0.7):
         return f"did you mean {sibling}?"
-    return "remove it; if a newer version takes it, suppress this"
+    return "remove it. If a newer version has this setting, suppress this warning"
 
 
 def _unknown_keys(
@@ -105,10 +105,7 @@ def _unknown_keys(
 @rule(
     "addon-values",
     "error",
-    (
-        "An add-on's values must have the types, and the required keys, of the schema that EKS "
-        "publishes for it."
-    ),
+    ("An add-on's values must have the types and the required keys that its EKS configuration schema gives."),
     later="EKS would refuse the values with InvalidParameterException, after the cluster had been built",
 )
 def addon_values(platform: PlatformConfig) -> Iterator[Problem]:
@@ -120,13 +117,15 @@ def addon_values(platform: PlatformConfig) -> Iterator[Problem]:
         whole = reduce(overlay, (nested(key, "") for key in addon.secret_values), addon.values)
         for path, steps, value in _walk(whole, shapes, at):
             if isinstance(value, dict) and (missing := sorted(shapes[steps].required - set(value))):
-                yield Problem(path, f"{name} requires {' and '.join(missing)} here", "add what is missing")
+                yield Problem(
+                    path, f"{name} requires {' and '.join(missing)} here", f"add {' and '.join(missing)}"
+                )
 
 
 @rule(
     "addon-value-unknown",
     "warning",
-    "Each key in an add-on's values should be in the schema of some version that eksmith knows.",
+    "Each key in an add-on's values should be in the add-on's EKS configuration schema.",
     later="EKS would refuse the values with InvalidParameterException, after the cluster had been built",
 )
 def addon_keys(platform: PlatformConfig) -> Iterator[Problem]:
@@ -138,8 +137,8 @@ def addon_keys(platform: PlatformConfig) -> Iterator[Problem]:
 @rule(
     "chart-value-unknown",
     "warning",
-    "A controller's Helm values should have the keys and the form of its chart's own.",
-    later="Helm would ignore an unknown key in silence, and fail on a value of the wrong form",
+    "A controller's Helm values should have the keys and the types that its chart expects.",
+    later="Helm would silently ignore an unknown key, and could fail on a value of the wrong type",
 )
 def chart_values(section: ChartConfig) -> Iterator[Problem]:
     if section.values or section.secret_values:

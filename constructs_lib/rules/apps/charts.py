@@ -31,31 +31,39 @@ def unusable_address(chart: HelmChartConfig) -> Iterator[Problem]:
         fix = "put the repository's address in `repository`, and the chart's name in `chart`"
         yield Problem(("chart",), "`chart` can be a URL only if it begins with oci://", fix)
     elif not re.fullmatch(r"(oci|https?)://[^\s/]\S*", repository):
-        fix = "begin it with https:// or oci://; for a folder, remove this and put the path in `chart`"
-        yield Problem(("repository",), f"{quoted(repository)} is not a repository's address", fix)
+        fix = (
+            "begin it with https:// or oci://. For a local chart, remove `repository` and put the folder's"
+            " path in `chart`"
+        )
+        yield Problem(("repository",), f"{quoted(repository)} is not the address of a chart repository", fix)
     elif re.match(r"\w+://[^/]*@", repository):
-        fix = "remove it, and sign in with `helm registry login` or `helm repo add`"
+        fix = "remove the credentials, and sign in with `helm registry login` or `helm repo add`"
         yield Problem(("repository",), "this URL contains credentials, which plans and state would show", fix)
     elif not re.fullmatch(r"\w[\w.-]*", name):
-        fix = "give the name alone: any path belongs in `repository`, and a tag in `version`"
-        yield Problem(("chart",), f"{quoted(name)} is not a chart's name", fix)
+        fix = "write only the chart's name. Put any path in `repository`, and any tag in `version`"
+        yield Problem(("chart",), f"{quoted(name)} is not a valid chart name", fix)
 
 
 @rule(
     "chart-version",
     "error",
     "A remote chart needs an exact `version`. For a local chart, `version` must match Chart.yaml.",
-    later="any deploy could upgrade the chart unasked",
+    later="any deploy could upgrade the chart without warning",
 )
 def versions(chart: HelmChartConfig) -> Iterator[Problem]:
     if chart.remote and chart.version is None:
-        fix = "add `version`; `helm show chart` prints the newest"
-        yield Problem(("version",), "a remote chart needs a version", fix)
+        fix = "add `version`. `helm show chart` prints the newest version"
+        yield Problem(("version",), "a chart from a repository needs an exact version", fix)
     elif chart.version and (folder := _folder(chart)):
         with suppress(ConfigError):
             if (found := read_chart_folder(folder).version).lstrip("v") != chart.version.lstrip("v"):
-                message = f"the folder has version {quoted(found)}, and not {chart.version}"
-                yield Problem(("version",), message, "remove `version`", later="Helm would refuse the plan")
+                message = f"the chart's Chart.yaml has version {quoted(found)}, not {chart.version}"
+                yield Problem(
+                    ("version",),
+                    message,
+                    "remove `version`",
+                    later="the Helm provider would refuse the version during the plan",
+                )
 
 
 @checks(FILE_INVALID)
@@ -75,7 +83,9 @@ def too_large(chart: HelmChartConfig) -> Iterator[Problem]:
             if name.startswith(("templates/", "crds/"))
         ]
         if exceeds_release([chart_values(chart), kept]):
-            message = "compressed, this chart and its values exceed Helm's limit of 1 MB"
+            message = (
+                "this chart and its values exceed Helm's limit of 1 MB for a release, even when compressed"
+            )
             yield Problem((), message, "split the chart, or move large data to an image or a bucket")
 
 
@@ -94,4 +104,9 @@ def unannotated_account(chart: HelmChartConfig) -> Iterator[Problem]:
             values
         ):
             fix = f"in values, give the service account the annotation {_ROLE_ANNOTATION}: ${{eksmith.{OWN_ROLE}}}"
-            yield Problem(("role", "via"), "IRSA needs the role's ARN on the service account", fix)
+            yield Problem(
+                ("role", "via"),
+                "IRSA needs the role's ARN in an annotation on the service account, and the chart's values"
+                " have none",
+                fix,
+            )

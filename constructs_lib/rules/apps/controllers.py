@@ -24,19 +24,19 @@ from constructs_lib.rules.engine import Problem, checks, rule
 from constructs_lib.rules.values import is_older, placed, repeats
 
 _MOST_POLICY_CHARACTERS = 10240
-_FIND_ZONES = "`aws route53 list-hosted-zones` lists them"
+_FIND_ZONES = "`aws route53 list-hosted-zones` lists the ids"
 
 ZONES = Rule(
     code="controller-zones",
     severity="error",
-    summary="An ACME issuer must have either hosted zones or an ingress class.",
+    summary="An ACME issuer needs either `hosted_zones` or `ingress_class`, but not both.",
     later="no certificate would be issued",
 )
 STORAGE_CLASS = Rule(
     code="storage-class-conflict",
     severity="error",
-    summary="Each StorageClass must have a name of its own, and one at most can be the default.",
-    later="Kubernetes would refuse the second class, or give claims whichever default is newer",
+    summary="Each StorageClass needs a unique name, and only one can be the default.",
+    later="Kubernetes would refuse the second StorageClass, or use the newer of two defaults",
 )
 IDENTITY = Rule(
     code="controller-identity",
@@ -56,21 +56,29 @@ IDENTITY = Rule(
 )
 def dns_zones(config: ExternalDnsConfig) -> Iterator[Problem]:
     if config.uses_route53 and not config.hosted_zones:
-        fix = f"write `external_dns: {{hosted_zones: [ID]}}`; {_FIND_ZONES}"
-        yield Problem((), "ExternalDNS may change only the zones in hosted_zones, and none is named", fix)
+        fix = f"write `external_dns: {{hosted_zones: [ID]}}`. {_FIND_ZONES}"
+        yield Problem(
+            (), "hosted_zones is empty, so ExternalDNS isn't allowed to change any Route 53 hosted zone", fix
+        )
 
 
 @checks(ZONES)
 def two_solvers(acme: AcmeConfig) -> Iterator[Problem]:
     if acme.hosted_zones and acme.ingress_class:
-        yield Problem(("ingress_class",), "this asks for HTTP-01, and hosted_zones for DNS-01", "keep one")
+        yield Problem(
+            ("ingress_class",),
+            "ingress_class asks for HTTP-01 challenges, but hosted_zones asks for DNS-01",
+            "remove one of the two",
+        )
 
 
 def missing_solver(acme: AcmeConfig) -> Iterator[Problem]:
     """For an issuer that can't borrow the zones of ExternalDNS."""
     if not (acme.hosted_zones or acme.ingress_class):
-        fix = f"set hosted_zones for DNS-01 ({_FIND_ZONES}), or ingress_class for HTTP-01"
-        yield Problem((), "the issuer has no way to prove that a name is yours", fix)
+        fix = (
+            f"set hosted_zones for DNS-01 challenges ({_FIND_ZONES}), or ingress_class for HTTP-01 challenges"
+        )
+        yield Problem((), "the issuer has no challenge solver, so it can't prove that you own a domain", fix)
 
 
 @checks(ZONES)
@@ -90,21 +98,26 @@ def no_solver(acme: AcmeConfig, platform: PlatformConfig) -> Iterator[Problem]:
 def public_acme(acme: AcmeConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if platform.network.nat == "none" and "letsencrypt.org" in acme.server:
         yield Problem(
-            ("server",), "pods can't reach Let's Encrypt with no NAT", "name a server inside your network"
+            ("server",),
+            "cert-manager can't reach Let's Encrypt with nat: none",
+            "set server to an ACME server inside your network. If pods use a proxy, suppress this warning",
         )
 
 
 @rule(
     "acme-http-through-alb",
     "warning",
-    "An ACME issuer shouldn't answer HTTP-01 challenges through the `alb` class.",
+    "An ACME issuer shouldn't answer HTTP-01 challenges through the IngressClass `alb`.",
     later="certificates would stay pending",
 )
 def http_through_alb(acme: AcmeConfig) -> Iterator[Problem]:
     if acme.ingress_class == "alb":
-        message = "each challenge would get a load balancer of its own, to which your name doesn't point"
+        message = "each HTTP-01 challenge would get a new load balancer, which your domain doesn't point to"
         yield Problem(
-            ("ingress_class",), message, "use hosted_zones; if all share one IngressGroup, suppress this"
+            ("ingress_class",),
+            message,
+            "use hosted_zones for DNS-01 instead. If all your Ingresses share one IngressGroup,"
+            " suppress this warning",
         )
 
 
@@ -120,7 +133,7 @@ def every_secret(config: ExternalSecretsConfig) -> Iterator[Problem]:
             yield Problem(
                 path,
                 "this pattern lets External Secrets read every secret or parameter",
-                "name a prefix, such as shop/*",
+                "use a pattern with a prefix, such as shop/*",
             )
 
 
@@ -134,17 +147,28 @@ def policy_size(config: ControllerChartConfig, platform: PlatformConfig) -> Iter
     target = Target(cluster_name=platform.name, region=platform.region, account_id="0" * 12)
     text = document(controller_of(config).statements(config, target))
     if len(text) > _MOST_POLICY_CHARACTERS and not is_token(text):
-        message = f"its policy has {len(text)} characters, and IAM takes {_MOST_POLICY_CHARACTERS}"
-        yield Problem((), message, "name fewer, or name secrets by a pattern such as shop/*")
+        message = (
+            f"this controller's IAM policy would have {len(text):,} characters, and IAM allows"
+            f" {_MOST_POLICY_CHARACTERS:,}"
+        )
+        yield Problem(
+            (), message, "list fewer hosted zones or secrets, or match secrets with a pattern such as shop/*"
+        )
 
 
 @checks(RESERVED_VALUE)
 def replaced_mappings(config: ControllerChartConfig, platform: PlatformConfig) -> Iterator[Problem]:
     for key, ours in controller_of(config).own_values(config, target_of(platform)).items():
         if isinstance(ours, dict) and not isinstance(config.values.get(key, {}), dict):
-            message, later = f"this replaces eksmith's {', '.join(ours)}", "it would get AccessDenied"
+            message, later = (
+                f"this is not a mapping, so it replaces the values that eksmith sets under it: {', '.join(ours)}",
+                "the controller would get AccessDenied",
+            )
             yield Problem(
-                ("values", key), message, "write it as a mapping, which is merged with eksmith's", later
+                ("values", key),
+                message,
+                "write it as a mapping, which is merged with eksmith's values",
+                later,
             )
 
 
@@ -159,25 +183,31 @@ def old_cluster(config: ControllerChartConfig, platform: PlatformConfig) -> Iter
     is_default = config.version == type(config).model_fields["version"].default
     oldest = entry.oldest_kubernetes
     if oldest and is_default and not is_token(version) and is_older(version, oldest, parts=2):
-        message = f"{entry.name} {config.version} supports Kubernetes {oldest} and later, and not {version}"
+        message = (
+            f"{entry.name} {config.version} needs Kubernetes {oldest} or later, and the cluster has {version}"
+        )
         yield Problem(("version",), message, "set an older version of the chart, or upgrade the cluster")
 
 
 @rule(
     "load-balancer-subnet-tags",
     "warning",
-    "In an existing VPC, the subnets for load balancers should be tagged or named.",
+    "In an existing VPC, the subnets for load balancers should be tagged, or be listed in the"
+    " controller's values.",
     later="an Ingress could get no address, or a load balancer in subnets that you didn't choose",
 )
 def subnet_tags(config: LoadBalancerConfig, platform: PlatformConfig) -> Iterator[Problem]:
     is_theirs = platform.network.existing or platform.cluster.existing
     if is_theirs and not value_at(config.values, ("ingressClassParams", "spec", "subnets")):
         fix = (
-            "tag public subnets kubernetes.io/role/elb=1 and private ones kubernetes.io/role/internal-elb=1,"
-            " then suppress this"
+            "tag the public subnets kubernetes.io/role/elb=1 and the private subnets"
+            " kubernetes.io/role/internal-elb=1. Then suppress this warning"
         )
         yield Problem(
-            (), "the controller chooses subnets by their tags, and eksmith tags none in your VPC", fix
+            (),
+            "the controller finds subnets by their tags, and eksmith doesn't tag the subnets of an"
+            " existing VPC",
+            fix,
         )
 
 
@@ -185,38 +215,47 @@ def subnet_tags(config: LoadBalancerConfig, platform: PlatformConfig) -> Iterato
 def storage_classes(platform: PlatformConfig) -> Iterator[Problem]:
     sections = [(driver.path, driver.config_in(platform)) for _, driver in enabled_drivers(platform)]
     for path, first, name in repeats(((*at, "storage_class"), each.storage_class) for at, each in sections):
-        yield Problem(path, f"{dotted(first)} is also {name}", "rename one")
+        yield Problem(
+            path, f"{dotted(first)} already creates a StorageClass named {name}", "rename one of the two"
+        )
     for path, first, _ in repeats(
         ((*at, "default_class"), "") for at, each in sections if each.default_class
     ):
-        yield Problem(path, "the cluster would have two default classes", f"set {dotted(first)} to false")
+        yield Problem(
+            path, "the cluster would have two default StorageClasses", f"set {dotted(first)} to false"
+        )
 
 
 @checks(STORAGE_CLASS)
 def class_of_eks(config: StorageConfig) -> Iterator[Problem]:
     if config.storage_class == "gp2":
-        yield Problem(("storage_class",), "EKS creates a class of this name itself", "choose another name")
+        yield Problem(
+            ("storage_class",), "EKS already creates a StorageClass named gp2", "choose another name"
+        )
 
 
 @rule(
     "storage-without-nodes",
     "warning",
     "A platform with `ebs` or `efs` needs EC2 nodes.",
-    later="claims of its StorageClass would stay Pending",
+    later="PersistentVolumeClaims of its StorageClass would stay Pending",
 )
 def only_fargate(config: StorageConfig, platform: PlatformConfig) -> Iterator[Problem]:
     others = platform.cluster.existing or platform.cluster.has_auto_mode
     if not (platform.node_groups or platform.karpenter.pools or others):
         message = f"every pod runs on Fargate, which can't use the StorageClass {config.storage_class}"
-        yield Problem((), message, "add a node group or a Karpenter pool for the pods that need volumes")
+        yield Problem((), message, "add a node group or a Karpenter node pool for the pods that need volumes")
 
 
 @checks(IDENTITY)
 def driver_account(config: StorageConfig) -> Iterator[Problem]:
     needed = driver_of(config)[0].permissions
     if config.role and needed and config.role.service_account != needed.service_account:
-        message = f"the driver calls AWS as {needed.service_account}"
-        yield Problem(("role", "service_account"), message, f"use {needed.service_account}")
+        message = (
+            f"the driver calls AWS with the service account {needed.service_account}, but this IAM role is"
+            " for another one"
+        )
+        yield Problem(("role", "service_account"), message, f"set service_account: {needed.service_account}")
 
 
 @checks(IDENTITY)
@@ -226,5 +265,8 @@ def pod_identity_on_fargate(platform: PlatformConfig) -> Iterator[Problem]:
             each.service_account and isinstance(each.config, CallsAws) and each.config.via == "pod_identity"
         )
         if asks and (profile := each.fargate_profile(platform, each.deployments[0])):
-            message = f"fargate_profiles.{profile} takes its pods, and Fargate has no Pod Identity"
-            yield Problem((*each.path, "via"), message, "remove it, and eksmith uses IRSA")
+            message = (
+                f"Pod Identity doesn't work on Fargate, and fargate_profiles.{profile} selects this"
+                " controller's pods"
+            )
+            yield Problem((*each.path, "via"), message, "remove `via`, so that eksmith uses IRSA")

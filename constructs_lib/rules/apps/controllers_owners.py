@@ -11,7 +11,7 @@ from constructs_lib.rules.engine import Problem, checks
 TWO_OWNERS = Rule(
     code="installed-twice",
     severity="error",
-    summary="An add-on, controller or Helm release can be installed by only one key.",
+    summary="An add-on, a controller or a Helm release can be installed only once.",
     later="the second install would fail, or would take over the first one's objects",
 )
 
@@ -29,7 +29,7 @@ def same_software(platform: PlatformConfig) -> Iterator[Problem]:
                 namespace = entry.namespace if entry else ADDONS[name].namespace
                 if namespace and platform.charts[str(path[1])].namespace != namespace:
                     continue
-            yield Problem(path, f"{dotted(first)} already installs {name}", "keep one of the two")
+            yield Problem(path, f"{dotted(first)} already installs {name}", "remove one of the two")
 
 
 @checks(TWO_OWNERS)
@@ -38,5 +38,8 @@ def same_release(platform: PlatformConfig) -> Iterator[Problem]:
         for release in entry.charts:
             chart = platform.charts.get(release)
             if chart and chart.namespace == entry.namespace and chart_name(chart) not in entry.charts:
-                message = f"{dotted(entry.path)} has a Helm release of this name in {entry.namespace}"
-                yield Problem(("charts", release), message, "rename it")
+                message = (
+                    f"{dotted(entry.path)} already installs a Helm release named {release} in the namespace"
+                    f" {entry.namespace}"
+                )
+                yield Problem(("charts", release), message, "rename this entry in charts")

@@ -51,7 +51,7 @@ def controller_pods(platform: PlatformConfig) -> Iterator[Problem]:
                 continue
             pods = pods_of(deployment, each.path, values)
             if not _gets_new_node(pods, platform) and (reason := place(pods, nodes)):
-                pools = "; no Karpenter pool takes them either" if platform.karpenter.pools else ""
+                pools = "; no Karpenter node pool can run them either" if platform.karpenter.pools else ""
                 fargate = f"add the namespace {each.namespace} to a Fargate profile's selectors; or "
                 yield Problem(
                     each.path, reason + pools, (fargate if platform.fargate_profiles else "") + MAKE_ROOM

@@ -18,13 +18,17 @@ from constructs_lib.rules.engine import Problem, checks, rule
 FILE_INVALID = Rule(
     code="app-file-invalid",
     severity="error",
-    summary="Manifests, files of values and charts' folders must exist, and be readable by kubectl and Helm.",
+    summary=(
+        "Manifests, values files and chart folders must exist, and be in a form that kubectl and Helm can"
+        " read."
+    ),
 )
 TOO_LARGE = Rule(
     code="release-too-large",
     severity="error",
     summary=(
-        "A chart with its values, and each object of a manifest, must fit in the Secret where Helm keeps it."
+        "A chart with its values, or an object of a manifest, must fit in the 1 MB Secret in which"
+        " Helm stores a release."
     ),
     later="Helm would fail with: Too long: may not be more than 1048576 bytes",
 )
@@ -82,4 +86,4 @@ def _how_to_refer(name: str, known: list[str]) -> str:
     if name == OWN_ROLE:
         return "use it in a chart that has a `role`, or write ${eksmith.workload_roles.NAME.arn}"
     guess = f"did you mean {meant}? " if (meant := nearest(name, known)) else ""
-    return f"{guess}use one of {', '.join(known)}; to keep it as text, begin it with $$"
+    return f"{guess}the outputs are {', '.join(known)}. If you meant plain text, write $$ in place of $"

@@ -21,13 +21,16 @@ MOST_OBJECTS = 500
 INVALID = Rule(
     code="manifest-invalid",
     severity="error",
-    summary=f"A manifest has up to {MOST_OBJECTS} objects, each with an apiVersion, a kind and a fixed name.",
+    summary=(
+        f"A manifest can have up to {MOST_OBJECTS} objects. Each needs an apiVersion, a kind and a fixed"
+        " name."
+    ),
 )
 TWO_OWNERS = Rule(
     code="object-owned-twice",
     severity="error",
     summary="A Kubernetes object can be defined only once, and can't be one that eksmith creates.",
-    later="Helm would refuse the second with: exists and cannot be imported into the current release",
+    later="Helm would refuse the second copy with: exists and cannot be imported into the current release",
 )
 _IDENTITY = (("apiVersion",), ("kind",), ("metadata", "name"), ("metadata", "namespace"))
 
@@ -36,16 +39,21 @@ _IDENTITY = (("apiVersion",), ("kind",), ("metadata", "name"), ("metadata", "nam
 def malformed(manifest: ManifestConfig) -> Iterator[Problem]:
     if not manifest.path and not manifest.objects and "objects" not in manifest.model_fields_set:
         yield Problem(
-            (), "this manifest names no objects", "add `path`, with a file or a folder, or `objects`"
+            (),
+            "this manifest has neither `path` nor `objects`",
+            "set `path` to a file or a folder, or write the objects under `objects`",
         )
     with suppress(ConfigError):
         documents = manifest_documents(manifest)
         if manifest.path and not any(document.file for document in documents):
-            fix = "check that the file was saved whole; to delete its objects, remove the manifest"
-            yield Problem(("path",), "there are no objects at this path", fix)
+            fix = (
+                "check that the file isn't empty. To delete its objects from the cluster, remove this"
+                " entry from manifests"
+            )
+            yield Problem(("path",), "there are no Kubernetes objects at this path", fix)
         if len(documents) > MOST_OBJECTS:
             message = f"this manifest has {len(documents):,} objects, and the limit is {MOST_OBJECTS}"
-            yield Problem((), message, "make a chart of them, which is also quicker to deploy")
+            yield Problem((), message, "put them in a Helm chart, which also deploys faster")
             return
         for document in documents:
             yield from _malformed(document)
@@ -57,18 +65,21 @@ def _malformed(document: Document) -> Iterator[Problem]:
         yield problem_in(document, (), "this is not a Kubernetes object", fix)
         return
     if field := missing_field(document.body):
-        fix = "add it, in quotes if it looks like a number; generateName can't stand for a name"
-        yield problem_in(document, field, f"this object needs {dotted(field)}, as text", fix)
+        fix = "add it, in quotes if it looks like a number. metadata.generateName can't replace metadata.name"
+        yield problem_in(document, field, f"this object's {dotted(field)} is missing, or isn't text", fix)
     for path in _IDENTITY:
         if any(references_in(value_at(document.body, path))):
             yield problem_in(
-                document, path, f"{dotted(path)} can't hold a reference", "write the value itself"
+                document, path, f"{dotted(path)} can't contain ${{eksmith.NAME}}", "write the value itself"
             )
     for key in ("labels", "annotations"):
         for name, value in table_at(document.body, ("metadata", key)).items():
             if not isinstance(value, str | None):
                 yield problem_in(
-                    document, ("metadata", key, name), f"{key} must be text", "put the value in quotes"
+                    document,
+                    ("metadata", key, name),
+                    f"the values of {key} must be text",
+                    "put the value in quotes",
                 )
     if value_at(document.body, hook := ("metadata", "annotations", "helm.sh/hook")):
         message = "Helm would neither track this object nor delete it, since it is marked as a hook"
@@ -80,7 +91,7 @@ def too_large(manifest: ManifestConfig) -> Iterator[Problem]:
     for each, document in sound_objects(manifest):
         # A release holds the object twice: as a value, and rendered.
         if exceeds_release([document.body] * 2):
-            message = f"the {each} is too large for Helm, which keeps two copies of it in 1 MB"
+            message = f"the {each} is too large for Helm, which must fit two copies of it in 1 MB"
             yield problem_in(document, (), message, "split it, or move large data to an image or a bucket")
 
 
@@ -89,7 +100,9 @@ def repeated(manifest: ManifestConfig) -> Iterator[Problem]:
     seen: set[ObjectId] = set()
     for each, document in sound_objects(manifest):
         if each in seen:
-            yield problem_in(document, (), f"this manifest already has the {each}", "remove one of the two")
+            yield problem_in(
+                document, (), f"this manifest already defines the {each}", "remove one of the two"
+            )
         seen.add(each)
 
 
@@ -126,7 +139,7 @@ def two_owners(platform: PlatformConfig) -> Iterator[Problem]:
         for each, document in sound_objects(manifest):
             if (owner := owners.setdefault(each, f"manifests.{name}")) != f"manifests.{name}":
                 path, place = document.locate()
-                message = f"{owner} already has the {each}"
+                message = f"{owner} already creates the {each}"
                 yield Problem(("manifests", name, *path), message, "remove one of the two", place=place)
 
 
@@ -139,5 +152,7 @@ def two_owners(platform: PlatformConfig) -> Iterator[Problem]:
 def secrets(manifest: ManifestConfig) -> Iterator[Problem]:
     for each, document in sound_objects(manifest):
         if each.built_in_kind == "Secret" and (document.body.get("data") or document.body.get("stringData")):
-            fix = "keep it in Secrets Manager, and read it with controllers.external_secrets"
-            yield problem_in(document, (), f"the {each} has its data written out", fix)
+            fix = "store the data in Secrets Manager, and read it with controllers.external_secrets"
+            yield problem_in(
+                document, (), f"the data of the {each} is written in the manifest, unencrypted", fix
+            )

@@ -19,7 +19,8 @@ INVALID = Rule(
     code="namespace-invalid",
     severity="error",
     summary=(
-        "A namespace's labels and annotations must be valid, and can be set only on one that eksmith creates."
+        "A namespace's labels and annotations must be valid. You can set them only on a namespace that"
+        " eksmith creates."
     ),
     later="the API server or Helm would refuse the namespace",
 )
@@ -57,20 +58,23 @@ def _metadata_keys(namespace: NamespaceConfig) -> list[str]:
 def malformed(namespace: NamespaceConfig) -> Iterator[Problem]:
     for key, value in namespace.labels.items():
         if not is_label_key(key):
-            yield Problem(("labels", key), f"{quoted(key)} is not a label's key", KEY_FORM)
+            yield Problem(("labels", key), f"{quoted(key)} is not a valid label key", KEY_FORM)
         elif not is_label_value(value):
-            yield Problem(("labels", key), f"{quoted(value)} is not a label's value", VALUE_FORM)
+            yield Problem(("labels", key), f"{quoted(value)} is not a valid label value", VALUE_FORM)
         elif key == POD_SECURITY_LABELS[0] and namespace.pod_security not in (None, value):
             message = "pod_security sets this label to another level"
             yield Problem(
-                ("labels", key), message, "keep one of the two", later="pod_security would be ignored"
+                ("labels", key),
+                message,
+                "remove this label, or remove pod_security",
+                later="pod_security would be ignored",
             )
     for key in namespace.annotations:
         if not is_label_key(key.lower()):
-            yield Problem(("annotations", key), f"{quoted(key)} is not an annotation's key", KEY_FORM)
+            yield Problem(("annotations", key), f"{quoted(key)} is not a valid annotation key", KEY_FORM)
     for key in _metadata_keys(namespace) if namespace.existing else ():
-        message = "eksmith doesn't change a namespace that something else creates"
-        yield Problem((key,), message, "remove this, or remove `existing`", later="it would be ignored")
+        message = "this key has no effect with `existing: true`, because eksmith doesn't change an existing namespace"
+        yield Problem((key,), message, "remove this key, or remove `existing`", later="it would be ignored")
 
 
 @checks(INVALID)
@@ -83,13 +87,16 @@ def not_ours(platform: PlatformConfig) -> Iterator[Problem]:
                 yield Problem(("namespaces", name, key), message, fix, later="it would be ignored")
         elif not exists_already(name, namespace) and name in _made_by_the_platform(platform):
             message = f"an add-on or a controller already creates the namespace {name}"
-            yield Problem(("namespaces", name), message, "remove this, or set `existing: true`")
+            yield Problem(("namespaces", name), message, "remove this entry, or set `existing: true` on it")
 
 
 def _missing(name: str, existing: set[str]) -> tuple[str, str]:
     guess = f"did you mean {meant}? " if (meant := nearest(name, existing)) else ""
-    fix = f"{guess}add `{name}: {{}}` under namespaces, with `existing: true` if something else creates it"
-    return f"nothing creates the namespace {quoted(name)}", fix
+    fix = (
+        f"{guess}add `{name}: {{}}` under namespaces. If something else creates it, add `{name}:"
+        " {existing: true}`"
+    )
+    return f"nothing in this file creates the namespace {quoted(name)}", fix
 
 
 @checks(MISSING)

@@ -82,14 +82,17 @@ def unknown_names(section: HelmChartConfig | ManifestConfig, platform: PlatformC
     for index, name in enumerate(section.after):
         if name not in known:
             guess = f"did you mean {meant}? " if (meant := nearest(name, known)) else ""
-            fix = f"{guess}name one of {', '.join(known)}; controllers and namespaces always come first"
+            fix = (
+                f"{guess}choose from {', '.join(known)}. You need not list controllers or namespaces, which"
+                " are always installed first"
+            )
             yield Problem(("after", index), f"there is no chart or manifest called {quoted(name)}", fix)
 
 
 @rule(
     "after-cycle",
     "error",
-    "Charts and manifests can't wait for each other in a circle through `after`.",
+    "The `after` lists of charts and manifests can't form a cycle.",
     later="Terraform would stop with: Error: Cycle",
 )
 def cycles(platform: PlatformConfig) -> Iterator[Problem]:
@@ -97,5 +100,5 @@ def cycles(platform: PlatformConfig) -> Iterator[Problem]:
         TopologicalSorter({app: sorted(earlier) for app, earlier in _written(platform).items()}).prepare()
     except CycleError as error:
         cycle = error.args[1][::-1]
-        message = f"these wait for each other: {' after '.join(map(dotted, cycle))}"
+        message = f"the install order has a cycle: {' after '.join(map(dotted, cycle))}"
         yield Problem((*cycle[0], "after"), message, "remove one of these names from `after`")

@@ -25,7 +25,10 @@ from constructs_lib.rules.nodes.labels import is_under
 UNSCHEDULABLE = Rule(
     code="workload-unschedulable",
     severity="error",
-    summary="The pods that a manifest waits for must be able to run on a node group, a node pool or Fargate.",
+    summary=(
+        "The pods of a manifest must be able to run on a node group, a node pool or Fargate, unless it"
+        " sets `wait: false`."
+    ),
     later="the pods would stay Pending, and the deploy would wait for them until it timed out",
 )
 MAYBE_UNSCHEDULABLE = Rule(
@@ -38,13 +41,11 @@ _FIX = "add a node group or a node pool for these pods, or change their tolerati
 _UNLIMITED = 2.0**40
 
 
-def _node(name: str, group: NodeGroupConfig, instance_type: str = "") -> Node:
+def _node(owner: str, group: NodeGroupConfig, instance_type: str = "") -> Node:
     """An empty one."""
     capacity = capacity_of(instance_type) if instance_type else None
     cpus, memory = (capacity.cpus, capacity.memory_mib) if capacity else (_UNLIMITED, _UNLIMITED)
-    return Node(
-        group_name=name, group=group, instance_type=instance_type, cpus=cpus, memory_mib=memory, slots=1
-    )
+    return Node(owner=owner, group=group, instance_type=instance_type, cpus=cpus, memory_mib=memory, slots=1)
 
 
 def _pool_refusal(name: str, pool: NodePoolConfig, pods: Pods) -> str | None:
@@ -58,14 +59,14 @@ def _pool_refusal(name: str, pool: NodePoolConfig, pods: Pods) -> str | None:
     like = NodeGroupConfig.model_construct(
         taints=pool.taints, labels=pool.labels | {"karpenter.sh/nodepool": name}
     )
-    return _node(f"the pool {name}", like).refusal(replace(pods, node_selector=selector))
+    return _node(f"the node pool {name}", like).refusal(replace(pods, node_selector=selector))
 
 
 def _why_no_node(pods: Pods, platform: PlatformConfig) -> str | None:
     objects = (each for manifest in platform.manifests.values() for each, _ in sound_objects(manifest))
     reasons = [_pool_refusal(name, pool, pods) for name, pool in platform.karpenter.pools.items()]
     for name, group in platform.node_groups.items():
-        nodes = (_node(name, group, each) for each in group.instance_types)
+        nodes = (_node(f"the node group {name}", group, each) for each in group.instance_types)
         reasons += [node.refusal(pods) or node.shortage(pods) for node in nodes]
     if None in reasons or auto_mode_takes(pods, platform) or any(each.kind == "NodePool" for each in objects):
         return None
@@ -105,7 +106,7 @@ def _stranded(manifest: ManifestConfig, platform: PlatformConfig, *, awaited: bo
             memory_mib=_requested(spec, "memory") / 2**20,
         )
         if reason := _why_no_node(pods, platform):
-            fix = f"{_FIX}; if their nodes come later, set `wait: false`" if awaited else _FIX
+            fix = f"{_FIX}. If you will add their nodes later, set `wait: false`" if awaited else _FIX
             yield problem_in(document, at, f"no node can run the {each}: {reason}", fix)
 
 
@@ -137,4 +138,4 @@ def pods_of_chart(chart: HelmChartConfig, platform: PlatformConfig) -> Iterator[
             memory_mib=_requested({"containers": [values]}, "memory") / 2**20,
         )
         if reason := _why_no_node(pods, platform):
-            yield Problem((), f"going by its values, no node can run this chart's pods: {reason}", _FIX)
+            yield Problem((), f"judging by its values, no node can run this chart's pods: {reason}", _FIX)

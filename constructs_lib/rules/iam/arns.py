@@ -82,8 +82,8 @@ def _resources(platform: PlatformConfig) -> Iterator[_Placed]:
 @rule(
     "arn-partition",
     "error",
-    "Every ARN, and the state's region, must be in the partition of the platform's region.",
-    later="AWS would refuse it: nothing crosses partitions",
+    "Every ARN, and `state.region`, must be in the same AWS partition as `region`.",
+    later="AWS would refuse it, since one partition can't use the resources of another",
 )
 def other_partitions(platform: PlatformConfig) -> Iterator[Problem]:
     if is_token(platform.region):
@@ -92,24 +92,32 @@ def other_partitions(platform: PlatformConfig) -> Iterator[Problem]:
     for arns in (principal_arns, _keys, _policies, _own_roles, _resources):
         for path, arn in arns(platform):
             if not fnmatchcase(ours, theirs := arn.split(":")[1]):
-                message = f"this is in the partition {quoted(theirs)}, and {platform.region} is in {ours}"
-                yield Problem(path, message, f"use an ARN that begins arn:{ours}:")
+                message = (
+                    f'this ARN is in the AWS partition {quoted(theirs)}, but {platform.region} is in "{ours}"'
+                )
+                yield Problem(path, message, f"use an ARN that begins with arn:{ours}:")
     if platform.state and (region := platform.state.region) and partition_of(region) != ours:
-        yield Problem(("state", "region"), f"{region} is outside {ours}", f"keep state in {platform.region}")
+        yield Problem(
+            ("state", "region"),
+            f"{region} is in another AWS partition than {platform.region}",
+            f"use a state bucket in the partition {ours}, such as one in {platform.region}",
+        )
 
 
 @rule(
     "arn-region",
     "error",
-    "A KMS key must be in the region of what it encrypts.",
-    later="KMS would not find the key; with a disk's key, instances would be terminated as they launch",
+    "A KMS key must be in the same region as what it encrypts.",
+    later="AWS would not find the key. If it is a disk's key, instances would be terminated as they launch",
 )
 def other_regions(platform: PlatformConfig) -> Iterator[Problem]:
     for path, arn in _keys(platform):
         region = (path[0] == "state" and platform.state and platform.state.region) or platform.region
         if (theirs := arn.split(":")[3]) != region and not is_token(region):
             yield Problem(
-                path, f"this key is in {theirs}", f"use a key, or a replica of this one, in {region}"
+                path,
+                f"this KMS key is in {theirs}, but what it encrypts is in {region}",
+                f"use a key in {region}, or a multi-Region replica of this key",
             )
 
 
@@ -117,8 +125,8 @@ def other_regions(platform: PlatformConfig) -> Iterator[Problem]:
     "arn-account",
     "error",
     (
-        "The deploy, plan and operator roles, your policies and the permissions boundary must be "
-        "in the cluster's account."
+        "The IAM roles and policies that the file names, including permissions boundaries, must be in"
+        " the cluster's AWS account."
     ),
     later="Terraform would refuse the account, or IAM would answer NoSuchEntity",
 )
@@ -137,8 +145,8 @@ def other_accounts(platform: PlatformConfig) -> Iterator[Problem]:
         if (account := arn.split(":")[4]) == "aws":
             continue
         if accounts and account not in accounts:
-            message = f"this is in account {account}, and {source} has {', '.join(accounts)}"
-            yield Problem(path, message, "use one from the account that the cluster is in")
+            message = f"this ARN is in the AWS account {account}, but {source} names {', '.join(accounts)}"
+            yield Problem(path, message, "use a role or policy from the cluster's account")
         elif len(accounts) != 1:  # the first of them settles which account it is
             accounts, source = [account], dotted(path)
 
@@ -146,11 +154,16 @@ def other_accounts(platform: PlatformConfig) -> Iterator[Problem]:
 @rule(
     "operator-role-protected",
     "error",
-    "An operator role can't be one that AWS manages, such as those of IAM Identity Center.",
+    "`access.operator_roles` can't list an IAM role that AWS manages, such as one from IAM Identity Center.",
     later="IAM would answer UnmodifiableEntity",
 )
 def protected_operators(access: AccessConfig) -> Iterator[Problem]:
     for path, arn in placed(access.operator_roles, "operator_roles"):
         if "/AWSReservedSSO_" in arn or is_service_linked(arn):
-            fix = "remove it, and add the policies in the operator_policy_arn outputs to its permission set"
-            yield Problem(path, "only AWS can attach a policy to this role", fix)
+            fix = (
+                "remove it. For IAM Identity Center, add the policies from the operator_policy_arn outputs"
+                " of the ssm and eice stacks to the role's permission set"
+            )
+            yield Problem(
+                path, "AWS manages this IAM role, so eksmith can't attach the operator policies to it", fix
+            )

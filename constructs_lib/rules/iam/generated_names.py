@@ -50,8 +50,9 @@ def generated_roles(platform: PlatformConfig) -> dict[str, str]:
     "role-shared",
     "error",
     (
-        "An IAM role that eksmith creates can't be the deploy or plan role. Only the relay's and "
-        "workloads' roles can be given other access."
+        "An IAM role that eksmith creates can't also be named as the deploy role, the plan role or a"
+        " user of the cluster. Only the relay host's role and workload roles can be given access to"
+        " the cluster."
     ),
     later="nodes would authenticate as someone else and never join, or the role would be needed before it exists",
 )
@@ -66,20 +67,26 @@ def shared_roles(platform: PlatformConfig) -> Iterator[Problem]:
         # These exist before anything names them, and nothing else maps them.
         may_be_named = purpose.startswith("workload_roles") or (purpose == "relay" and path[0] == "auth")
         if path[0] in ("aws", "ci") or not may_be_named:
-            fix = "use a role of your own, with another name"
-            yield Problem(path, f"eksmith creates the role {principal.name} itself, for {purpose}", fix)
+            fix = "use another IAM role, which you create yourself"
+            yield Problem(
+                path,
+                f"eksmith creates the IAM role {principal.name} for {purpose}, so it can't also be used here",
+                fix,
+            )
 
 
 @rule(
     "name-collision",
     "error",
-    "Two keys can't produce the same IAM name, ignoring case, or the same Terraform address.",
+    "Two entries can't produce the same IAM role name, ignoring case, or the same Terraform address.",
     later="IAM would answer EntityAlreadyExists, or synth would stop",
 )
 def collisions(platform: PlatformConfig) -> Iterator[Problem]:
     names = ((at, _pod_role_name(platform, at).lower()) for at, _ in pod_roles(platform))
     for path, first, name in repeats(names):
-        yield Problem(path, f"this and {dotted(first)} would both be the role {name}", "rename one")
+        yield Problem(
+            path, f"this and {dotted(first)} would both create the IAM role {name}", "rename one of the two"
+        )
 
     ours = {
         name.lower(): purpose
@@ -87,7 +94,7 @@ def collisions(platform: PlatformConfig) -> Iterator[Problem]:
     }
     for key, workload in platform.workload_roles.items():
         if workload.role_name and (purpose := ours.get(workload.role_name.lower())):
-            message = f"eksmith already creates a role of this name, for {purpose}"
+            message = f"eksmith already creates an IAM role with this name (for {purpose})"
             yield Problem(("workload_roles", key, "role_name"), message, "choose another name")
 
     attachments = []
@@ -97,5 +104,7 @@ def collisions(platform: PlatformConfig) -> Iterator[Problem]:
             attachments.append((path, "_".join(map(str, [*at, *[owner] * (owner != "aws"), name]))))
     for path, first, _ in repeats(attachments):
         if path[:2] != first[:2]:
-            message = f"this and {dotted(first)} would have one Terraform address"
+            message = (
+                f"this policy's attachment would have the same Terraform address as that of {dotted(first)}"
+            )
             yield Problem(path, message, "rename one of the two roles")

@@ -28,23 +28,32 @@ def _entry_needed(machine: MachineConfig) -> tuple[str, str, bool]:
     "node-role-twice",
     "error",
     "A node group or node class with an existing `role` can't also ask eksmith for a role or policies.",
-    later="the policies would be ignored, since eksmith doesn't manage an existing role's",
+    later="this key would be ignored, since eksmith doesn't change an existing role",
 )
 def existing_and_created(machine: MachineConfig) -> Iterator[Problem]:
     for key in _ROLE_KEYS[1:] if machine.role else ():
         if getattr(machine, key):
-            fix = "give the existing role its policies yourself, or remove `role` to have one created"
-            yield Problem((key,), "`role` is set too", fix)
+            fix = (
+                "remove this key and attach the policies yourself, or remove `role` so that eksmith"
+                " creates a role"
+            )
+            yield Problem(
+                (key,),
+                f"`{key}` is for an IAM role that eksmith creates, but `role` names an existing one",
+                fix,
+            )
 
 
 @rule(
     "node-role-shared",
     "error",
     (
-        "An existing node IAM role can't be shared with another kind of node, or with anyone else"
-        " in the cluster."
+        "An existing IAM role for nodes can't be shared with another kind of node, or with a user of the cluster."
     ),
-    later="a role has one access entry: a second fails, and EKS deletes it with the last managed group",
+    later=(
+        "EKS would refuse a second access entry for the role, or delete the shared one with the last"
+        " managed node group"
+    ),
 )
 def shared_roles(platform: PlatformConfig) -> Iterator[Problem]:
     taken = {arn.rpartition("/")[2]: dotted(at) for at, arn in principal_arns(platform) if ":role/" in arn}
@@ -56,11 +65,21 @@ def shared_roles(platform: PlatformConfig) -> Iterator[Problem]:
         name = machine.role.rpartition("/")[2]
         other_at, other = first.setdefault(name, (at, machine))
         if name in taken:
-            message = f"{taken[name]} already gives this role access to the cluster"
+            message = (
+                f"{taken[name]} already gives this IAM role access to the cluster, and a role can have only"
+                " one access entry"
+            )
             yield Problem((*at, "role"), message, "use another role for these nodes, or remove this key")
         elif _entry_needed(other) != _entry_needed(machine):
-            message = f"{dotted(other_at)} uses this role for another kind of node"
-            yield Problem((*at, "role"), message, "give each kind a role of its own")
+            message = (
+                f"{dotted(other_at)} uses this IAM role for another kind of node, and the two can't share"
+                " an access entry"
+            )
+            yield Problem(
+                (*at, "role"),
+                message,
+                "use separate IAM roles for managed, self-managed, Karpenter and Windows nodes",
+            )
 
 
 @rule(
@@ -70,14 +89,15 @@ def shared_roles(platform: PlatformConfig) -> Iterator[Problem]:
         "Nodes with their own IAM role should have an access entry, which `auth.mode: config_map`"
         " doesn't allow."
     ),
-    later="when you remove them, the auth stack unmaps their role before they have been drained",
+    later="when you remove these nodes, their role would be removed from aws-auth before they are drained",
 )
 def only_aws_auth(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if machine.has_own_role and platform.auth.mode == "config_map":
         fix = "set auth.mode: api_and_config_map, or drain these nodes before you remove them"
         yield Problem(
             _asking_key(machine),
-            "in config_map mode, nodes with this role can join only while aws-auth lists it",
+            "these nodes have their own IAM role, and in config_map mode only the aws-auth ConfigMap"
+            " gives it access",
             fix,
         )
 
@@ -90,7 +110,7 @@ def only_aws_auth(machine: MachineConfig, platform: PlatformConfig) -> Iterator[
 )
 def not_passable(node_class: NodeClassConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if node_class.has_own_role and platform.karpenter.existing:
-        fix = "allow the controller's role iam:PassRole on it, and suppress this"
+        fix = "allow iam:PassRole on this role in the Karpenter controller's IAM policy, and suppress this warning"
         yield Problem(
             _asking_key(node_class),
             "the existing Karpenter controller may lack iam:PassRole on this role",

@@ -50,9 +50,9 @@ def _not_in_table(section: _HasPolicies | AwsConfig) -> Iterator[tuple[KeyPath, 
     """Where each such policy is, its name, and how to mend it."""
     unknown = (each for each in _of_aws(section) if each[-1] not in managed_policies())
     for count, (at, policy, _, name) in enumerate(unknown):
-        fix = "give a policy of your own by its ARN, with your account's id"
+        fix = "if the policy is your own, write its whole ARN: arn:aws:iam::ACCOUNT:policy/NAME"
         if count < _MOST_GUESSES and (guess := _meant(name)):
-            fix = f"did you mean {_respelled(policy, guess)}? Otherwise, {fix}"
+            fix = f"did you mean {_respelled(policy, guess)}? Or, {fix}"
         yield at, name, fix
 
 
@@ -65,23 +65,20 @@ def _not_in_table(section: _HasPolicies | AwsConfig) -> Iterator[tuple[KeyPath, 
 def impossible_names(section: _HasPolicies) -> Iterator[Problem]:
     for at, name, fix in _not_in_table(section):
         if not _could_be_new(name):
-            yield Problem(at, f"AWS manages no policy named {name}", fix)
+            yield Problem(at, f"there is no AWS managed policy named {name}", fix)
 
 
 @rule(
     "policy-unlisted",
     "warning",
-    (
-        "A policy that is given by name, or by an ARN of AWS's, should be in eksmith's table of "
-        "managed policies."
-    ),
+    ("An AWS managed policy should be in eksmith's list of AWS managed policies."),
     later="if AWS has no such policy, IAM would answer NoSuchEntity",
 )
 def unlisted_names(section: _HasPolicies | AwsConfig) -> Iterator[Problem]:
     for at, name, fix in _not_in_table(section):
         if _could_be_new(name) or isinstance(section, AwsConfig):
             fix += ". If AWS added it recently, write it with its path, and suppress this warning"
-            yield Problem(at, f"eksmith knows no AWS managed policy named {name}", fix)
+            yield Problem(at, f"{name} is not in eksmith's list of AWS managed policies", fix)
 
 
 @rule(
@@ -95,7 +92,11 @@ def wrong_paths(section: _HasPolicies | AwsConfig) -> Iterator[Problem]:
         if policy.startswith("arn:aws-"):  # the table is of the commercial partition
             continue
         if (known := managed_policies().get(name)) and (right := known.rpartition("/")[0]) != path:
-            message = f"{name} has the path /{right}/" if right else f"{name} has no path"
+            message = (
+                f"the AWS managed policy {name} has the path /{right}/"
+                if right
+                else f"the AWS managed policy {name} has no path"
+            )
             yield Problem(at, message, f"write {_respelled(policy, name)}")
 
 

@@ -70,32 +70,38 @@ def _associated(platform: PlatformConfig) -> list[_Holder]:
 @rule(
     "pod-identity-duplicate",
     "error",
-    "A service account can have only one role by Pod Identity. A controller's already has one.",
+    "A service account can get only one IAM role by Pod Identity. A controller's service account already has one.",
     later="EKS would answer ResourceInUseException",
 )
 def duplicate_associations(platform: PlatformConfig) -> Iterator[Problem]:
     for path, first, account in _shared(_associated(platform)):
-        fix = "put the policies on one role, or use another service account"
-        yield Problem(path, f"{account} already gets a role from {dotted(first)}", fix)
+        fix = "put all the policies on one role, or use another service account"
+        yield Problem(
+            path, f"the service account {account} already gets an IAM role from {dotted(first)}", fix
+        )
 
 
 @rule(
     "service-account-shared",
     "warning",
-    "A service account with a role by IRSA should have no other role.",
-    later="its pods would use one of the roles only",
+    "A service account that gets an IAM role by IRSA should have no other role.",
+    later="its pods would use only one of the roles",
 )
 def shared_accounts(platform: PlatformConfig) -> Iterator[Problem]:
     refused = {path for path, _, _ in _shared(_associated(platform))}
     for path, first, account in _shared(list(_holders(platform))):
         if path not in refused:
-            yield Problem(path, f"{account} already gets a role from {dotted(first)}", "keep one of the two")
+            yield Problem(
+                path,
+                f"the service account {account} already gets an IAM role from {dotted(first)}",
+                "put all the policies on one role, or use another service account",
+            )
 
 
 @rule(
     "pod-identity-agent-missing",
     "error",
-    "Where Pod Identity is used, as by Karpenter, its agent must be installed.",
+    "The add-on eks-pod-identity-agent must be on if anything, such as Karpenter, uses Pod Identity.",
     later="the pods would get no credentials",
 )
 def missing_agent(platform: PlatformConfig) -> Iterator[Problem]:
@@ -104,8 +110,12 @@ def missing_agent(platform: PlatformConfig) -> Iterator[Problem]:
     )
     if _AGENT not in platform.enabled_addons and not may_be_there and (holders := _associated(platform)):
         users = ", ".join(dotted(holder.path) for holder in holders)
-        fix = "leave the add-on on; a workload role can use via: irsa in its place"
-        yield Problem(("addons", _AGENT), f"this is off, and is needed by {users}", fix)
+        fix = "turn the add-on on. A workload role, chart or controller can set via: irsa instead"
+        yield Problem(
+            ("addons", _AGENT),
+            f"the Pod Identity agent is off, but {users} can't get AWS credentials without it",
+            fix,
+        )
 
 
 @rule(
@@ -122,10 +132,11 @@ def on_fargate(platform: PlatformConfig) -> Iterator[Problem]:
             continue
         for name, profile in platform.fargate_profiles.items():
             if profile.runs(holder.namespace, {}):
-                fix = "narrow the profile's selectors with labels"
+                fix = "add labels to the Fargate profile's selectors, so that these pods run on EC2 nodes"
                 fix = f"set via: irsa, or {fix}" if holder.path[0] in ("workload_roles", "charts") else fix
                 yield Problem(
                     holder.path,
-                    f"fargate_profiles.{name} runs pods of {holder.namespace}, and has no Pod Identity",
+                    f"Pod Identity doesn't work on Fargate, and fargate_profiles.{name} selects the"
+                    f" namespace {holder.namespace}",
                     fix,
                 )

@@ -29,21 +29,23 @@ _OPERATOR = re.compile(
 QUOTA = Rule(
     code="iam-quota",
     severity="warning",
-    summary=f"A role keeps to IAM's default quotas: {_POLICY_QUOTA} managed policies,"
-    f" and a trust policy of {_TRUST_QUOTA:,} characters.",
+    summary=(
+        f"An IAM role should stay within IAM's default quotas: {_POLICY_QUOTA} managed policies, and a"
+        f" trust policy of {_TRUST_QUOTA:,} characters."
+    ),
     later="IAM would answer LimitExceeded, unless the account's quota has been raised",
 )
 LIMIT = Rule(
     code="iam-limit",
     severity="error",
-    summary=f"A role's inline policy has at most {INLINE_POLICY_LIMIT:,} characters.",
+    summary=f"An IAM role's inline policy can have at most {INLINE_POLICY_LIMIT:,} characters.",
     later="IAM would answer LimitExceeded",
 )
 CONFLICT = Rule(
     code="policy-conflict",
     severity="error",
     summary="An IAM role can't list the same policy name under two different paths.",
-    later="an account has one policy of each name, so IAM would answer NoSuchEntity for the other",
+    later="IAM would answer NoSuchEntity for one of the two, since a policy's name is unique in its account",
 )
 
 
@@ -66,8 +68,12 @@ def _node_count(nodes: NodesConfig, platform: PlatformConfig) -> int:
 
 def _too_many(count: int) -> Iterator[Problem]:
     if count > _POLICY_QUOTA:
-        message = f"the role would have {count} managed policies in all"
-        yield Problem(("policies",), message, f"merge them into {_POLICY_QUOTA} or fewer")
+        message = f"the IAM role would have {count} managed policies in all, and the default quota is {_POLICY_QUOTA}"
+        yield Problem(
+            ("policies",),
+            message,
+            "merge some of the policies, or have AWS raise the quota and suppress this warning",
+        )
 
 
 @checks(QUOTA)
@@ -91,24 +97,38 @@ def pod_quota(role: PodRoleConfig) -> Iterator[Problem]:
 def inline_limit(role: PodRoleConfig | MachineConfig) -> Iterator[Problem]:
     size = len(document([configured(statement) for statement in role.statements]).replace(" ", ""))
     if size > INLINE_POLICY_LIMIT:
-        message = f"the inline policy would have {size:,} characters, of at most {INLINE_POLICY_LIMIT:,}"
-        yield Problem(("statements",), message, "move some into a managed policy, and list it under policies")
+        message = f"the inline policy would have {size:,} characters, and IAM allows {INLINE_POLICY_LIMIT:,}"
+        yield Problem(
+            ("statements",),
+            message,
+            "move some statements into a managed policy, and list its ARN under policies",
+        )
 
 
 @checks(QUOTA)
 def trust_quota(role: MastersRoleConfig) -> Iterator[Problem]:
     if (size := len(document([trust({"AWS": sorted(set(role.trusted_principals))})]))) > _TRUST_QUOTA:
-        fix = "trust the account's root, and allow sts:AssumeRole in the principals' own policies"
-        yield Problem(("trusted_principals",), f"the trust policy would have {size:,} characters", fix)
+        fix = (
+            "list the account's root ARN instead, and allow sts:AssumeRole in each principal's own IAM policy"
+        )
+        yield Problem(
+            ("trusted_principals",),
+            f"the trust policy would have {size:,} characters, and the default quota is {_TRUST_QUOTA:,}",
+            fix,
+        )
 
 
 def _conflicts(policies: Sequence[str], built_in: Sequence[str] = ()) -> Iterator[Problem]:
-    firsts = {("aws", name): ("", "eksmith's own list") for name in built_in}
+    firsts = {("aws", name): ("", "the policies that eksmith attaches") for name in built_in}
     for at, policy in placed(policies, "policies"):
         owner, path, name = policy_key(policy)
         first_path, where = firsts.setdefault((owner, name), (path, dotted(at)))
         if first_path != path:
-            yield Problem(at, f"{name} has another path in {where}", "remove the one whose path is wrong")
+            yield Problem(
+                at,
+                f"the policy {name} is also in {where}, with a different path",
+                "remove the one whose path is wrong",
+            )
 
 
 @checks(CONFLICT)
@@ -124,28 +144,37 @@ def pod_conflicts(role: PodRoleConfig) -> Iterator[Problem]:
 @rule(
     "policy-attached-twice",
     "error",
-    f"While SSM is on, `nodes.policies` leaves {SSM_POLICY} to it.",
-    later="two stacks would own one attachment, and removing either would cut the nodes off from SSM",
+    f"While `access.ssm` is on, `nodes.policies` can't list {SSM_POLICY}.",
+    later=(
+        "two stacks would manage the same attachment, and removing either would break Session Manager on"
+        " the nodes"
+    ),
 )
 def ssm_policy_twice(nodes: NodesConfig, platform: PlatformConfig) -> Iterator[Problem]:
     for path, policy in placed(nodes.policies, "policies"):
         if policy_key(policy) == ("aws", "", SSM_POLICY) and platform.access.ssm.enabled:
-            yield Problem(path, "access.ssm already attaches this policy", "remove it here")
+            yield Problem(
+                path,
+                f"access.ssm already attaches {SSM_POLICY} to the nodes' IAM roles",
+                "remove it from nodes.policies",
+            )
 
 
 @rule(
     "statement-malformed",
     "error",
     (
-        "An IAM statement must have actions and resources, whole ARNs, and conditions with IAM's "
-        "operators and with values."
+        "An IAM statement needs actions, and resources with whole ARNs. Each condition needs a valid"
+        " operator and a value."
     ),
     later="IAM would answer MalformedPolicyDocument, or the statement would never match",
 )
 def malformed_statements(statement: StatementConfig) -> Iterator[Problem]:
     for key in ("actions", "resources"):
         if not getattr(statement, key):
-            yield Problem((key,), "this list is empty", "add at least one, or remove the statement")
+            yield Problem(
+                (key,), f"this IAM statement has no {key}", "add at least one, or remove the statement"
+            )
     for at, resource in placed(statement.resources, "resources"):
         if resource.count(":") < 5 and not resource.endswith("*"):
             yield Problem(at, "this ARN is incomplete", "write arn:PARTITION:SERVICE:REGION:ACCOUNT:RESOURCE")
@@ -153,7 +182,9 @@ def malformed_statements(statement: StatementConfig) -> Iterator[Problem]:
         path: KeyPath = ("conditions", operator)
         if not _OPERATOR.fullmatch(operator):
             yield Problem(
-                path, f"IAM has no operator {quoted(operator)}", "use one such as StringEquals or ArnLike"
+                path,
+                f"{quoted(operator)} is not an IAM condition operator",
+                "use one such as StringEquals or ArnLike",
             )
         elif not keys or not all(keys.values()):
             yield Problem(path, "this condition has no value", "give each condition key a value")
@@ -162,8 +193,10 @@ def malformed_statements(statement: StatementConfig) -> Iterator[Problem]:
 @rule(
     "role-without-permissions",
     "warning",
-    "A role for pods should have policies or statements.",
-    later="its pods would get AccessDenied, unless a resource's own policy names the role",
+    "An IAM role for pods should have policies or statements.",
+    later=(
+        "its pods would get AccessDenied, unless a resource policy, such as a bucket policy, names the role"
+    ),
 )
 def empty_roles(role: PodRoleConfig) -> Iterator[Problem]:
     has_others = isinstance(role, WorkloadRoleConfig) and (role.presets or role.role or role.target_role)

@@ -19,8 +19,8 @@ ACCOUNT = Rule(
     code="service-account-invalid",
     severity="error",
     summary=(
-        "A service account can be created only once, can't be one that Kubernetes makes, and "
-        "needs valid labels."
+        "A service account that eksmith creates needs valid labels and annotations. It can't be"
+        " `default`, or be created twice."
     ),
     later="the API server or Helm would refuse it",
 )
@@ -29,15 +29,30 @@ ACCOUNT = Rule(
 @rule(
     "workload-role-option",
     "error",
-    "A workload role can't set a key that its other keys leave without effect.",
+    "A workload role can't set a key that has no effect, such as `policies` with an existing `role`.",
     later="it would be ignored",
 )
 def options_without_effect(role: WorkloadRoleConfig) -> Iterator[Problem]:
     is_irsa = role.via == "irsa"
     reasons = [
-        (role.role, _OF_A_NEW_ROLE, "eksmith doesn't change a role of yours", "remove `role`"),
-        (is_irsa, ("target_role", "disable_session_tags"), "only Pod Identity has this", "remove `via`"),
-        (role.role and is_irsa, ("tags",), "eksmith creates nothing in AWS to tag", "remove `role`"),
+        (
+            role.role,
+            _OF_A_NEW_ROLE,
+            "`role` names an existing IAM role, which eksmith doesn't change",
+            "remove `role`",
+        ),
+        (
+            is_irsa,
+            ("target_role", "disable_session_tags"),
+            "it works only with Pod Identity, and `via` is irsa",
+            "remove `via`",
+        ),
+        (
+            role.role and is_irsa,
+            ("tags",),
+            "with an existing role and IRSA, eksmith creates nothing in AWS to tag",
+            "remove `role`",
+        ),
         (
             not role.create_service_account,
             ("labels", "annotations"),
@@ -47,25 +62,29 @@ def options_without_effect(role: WorkloadRoleConfig) -> Iterator[Problem]:
         (
             set(role.presets).isdisjoint(ZONED),
             ("hosted_zones",),
-            "no preset changes DNS records",
+            "none of the role's presets changes DNS records",
             f"add the preset {' or '.join(ZONED)}",
         ),
     ]
     for applies, keys, message, fix in reasons:
         for key in keys if applies else ():
             if getattr(role, key):
-                yield Problem((key,), message, f"remove this, or {fix}")
+                yield Problem((key,), f"this key has no effect: {message}", f"remove this key, or {fix}")
 
 
 @rule(
     "preset-every-zone",
     "warning",
-    "A role with a DNS preset should name its Route 53 zones.",
+    "A workload role with the preset `external_dns` or `cert_manager` should list its Route 53 hosted zones.",
     later="its pods could change the records of every zone in the account",
 )
 def every_zone(role: WorkloadRoleConfig) -> Iterator[Problem]:
     if not role.hosted_zones and (zoned := [each for each in ZONED if each in role.presets]):
-        yield Problem(("presets",), f"{zoned[0]} may change every hosted zone", "name yours in hosted_zones")
+        yield Problem(
+            ("presets",),
+            f"the preset {zoned[0]} lets this role change every Route 53 hosted zone in the account",
+            "list the ids of the zones that it needs in hosted_zones",
+        )
 
 
 @checks(LIMIT)
@@ -73,27 +92,36 @@ def policy_size(role: WorkloadRoleConfig, platform: PlatformConfig) -> Iterator[
     if implied := implied_statements(role, target_of(platform)):
         size = len(document([*implied, *map(configured, role.statements)]).replace(" ", ""))
         if size > INLINE_POLICY_LIMIT:
-            message = f"the inline policy would have {size:,} characters, of at most {INLINE_POLICY_LIMIT:,}"
-            yield Problem(("presets",), message, "give each controller a role of its own")
+            message = (
+                f"the inline policy would have {size:,} characters, and IAM allows {INLINE_POLICY_LIMIT:,}"
+            )
+            yield Problem(
+                ("presets",),
+                message,
+                "split the presets among several workload roles, one for each controller",
+            )
 
 
 @checks(ACCOUNT)
 def malformed_account(role: WorkloadRoleConfig) -> Iterator[Problem]:
     if role.create_service_account and role.service_account == "default":
         message = "Kubernetes creates the service account `default` itself"
-        yield Problem(("create_service_account",), message, "remove this, or use another service account")
+        yield Problem(("create_service_account",), message, "remove this key, or use another service account")
     for key, value in role.labels.items():
         if not is_label_key(key):
-            yield Problem(("labels", key), f"{quoted(key)} is not a label's key", KEY_FORM)
+            yield Problem(("labels", key), f"{quoted(key)} is not a valid label key", KEY_FORM)
         elif not is_label_value(value):
-            yield Problem(("labels", key), f"{quoted(value)} is not a label's value", VALUE_FORM)
+            yield Problem(("labels", key), f"{quoted(value)} is not a valid label value", VALUE_FORM)
     for key in role.annotations:
         if not is_label_key(key.lower()):
-            yield Problem(("annotations", key), f"{quoted(key)} is not an annotation's key", KEY_FORM)
+            yield Problem(("annotations", key), f"{quoted(key)} is not a valid annotation key", KEY_FORM)
         elif key == ROLE_ANNOTATION:
-            fix = "remove it. With via: irsa, eksmith writes it"
+            fix = "remove the annotation. With via: irsa, eksmith adds it for you"
             yield Problem(
-                ("annotations", key), "this would name a second role", fix, "pods would use one role only"
+                ("annotations", key),
+                "this annotation would give the service account a second IAM role",
+                fix,
+                "its pods would use only one of the roles",
             )
 
 
@@ -105,4 +133,8 @@ def account_twice(platform: PlatformConfig) -> Iterator[Problem]:
         if role.create_service_account
     )
     for path, first, account in repeats(created):
-        yield Problem(path, f"{dotted(first)} already creates {account}", "keep one")
+        yield Problem(
+            path,
+            f"{dotted(first)} already creates the service account {account}",
+            "set create_service_account on only one of the two",
+        )

@@ -31,14 +31,14 @@ SUBNET_UNDERIVABLE = Rule(
     code="subnet-underivable",
     severity="error",
     summary=(
-        "eksmith calculates subnets only for zones a to g or az1 to az7, in a /20 or larger VPC. "
-        "Others need `subnet_cidrs`."
+        "eksmith can calculate subnet ranges only for zones a to g or az1 to az7, in a /20 or larger"
+        " VPC. Otherwise you must set `network.subnet_cidrs`."
     ),
 )
 SUBNET_OVERLAP = Rule(
     code="subnet-overlap",
     severity="error",
-    summary="No two subnets can overlap, whether their ranges are given or derived.",
+    summary="Subnets can't overlap, whether you set their CIDR ranges or eksmith calculates them.",
     later="EC2 would answer InvalidSubnet.Conflict",
 )
 
@@ -46,7 +46,7 @@ SUBNET_OVERLAP = Rule(
 @rule(
     "vpc-range",
     "error",
-    "The VPC must be a /16 to a /28, outside the blocks that AWS refuses.",
+    "The VPC's CIDR range must be a /16 to a /28, and can't be one that AWS reserves.",
     later="EC2 would answer InvalidVpc.Range",
 )
 def vpc_range(network: NetworkConfig) -> Iterator[Problem]:
@@ -55,19 +55,22 @@ def vpc_range(network: NetworkConfig) -> Iterator[Problem]:
     vpc = IPv4Network(network.cidr)
     if vpc.prefixlen not in BLOCK_SIZES:
         yield Problem(
-            ("cidr",), f"a VPC can't be a /{vpc.prefixlen}", "use a /16 to a /20, as in 10.0.0.0/16"
+            ("cidr",),
+            f"a VPC can't be a /{vpc.prefixlen}: AWS allows a /16 to a /28",
+            "use a /16 to a /20, as in 10.0.0.0/16",
         )
     elif within(vpc, NEVER_A_VPC):
-        yield Problem(("cidr",), f"{vpc} is reserved", "use a private range, such as 10.0.0.0/16")
+        yield Problem(
+            ("cidr",),
+            f"{vpc} is a reserved range, which a VPC can't use",
+            "use a private range, such as 10.0.0.0/16",
+        )
 
 
 @rule(
     "subnet-range",
     "error",
-    (
-        "A subnet must lie inside the VPC and be a /28 or larger, which leaves the control plane "
-        "the six addresses it needs."
-    ),
+    ("A subnet's CIDR range must be inside the VPC's, and be a /16 to a /28."),
     later="EC2 would answer InvalidSubnet.Range",
 )
 def subnet_range(network: NetworkConfig) -> Iterator[Problem]:
@@ -79,7 +82,9 @@ def subnet_range(network: NetworkConfig) -> Iterator[Problem]:
             if subnet.prefixlen not in BLOCK_SIZES:
                 yield Problem(path, f"a subnet can't be a /{subnet.prefixlen}", "use a /16 to a /28")
             elif not is_token(network.cidr) and not subnet.subnet_of(IPv4Network(network.cidr)):
-                yield Problem(path, f"{subnet} is outside the VPC", f"use a part of {network.cidr}")
+                yield Problem(
+                    path, f"{subnet} is outside the VPC", f"use a range inside network.cidr, {network.cidr}"
+                )
 
 
 def _underivable(network: NetworkConfig, zones: list[str]) -> Iterator[Problem]:
@@ -88,12 +93,18 @@ def _underivable(network: NetworkConfig, zones: list[str]) -> Iterator[Problem]:
         return
     for path, zone in derived:
         if not 0 <= zone_slot(zone) < ZONE_SLOTS:
-            fix = f"give its ranges under network.subnet_cidrs.{zone}"
-            yield Problem(path, f"ranges are derived for a to g and az1 to az7, and not for {zone}", fix)
+            fix = f"set its subnet ranges in network.subnet_cidrs.{zone}"
+            yield Problem(
+                path,
+                f"eksmith can't calculate subnet ranges for {zone}, only for zones a to g and az1 to az7",
+                fix,
+            )
     if not is_token(network.cidr) and IPv4Network(network.cidr).prefixlen > LONGEST_DERIVABLE_PREFIX:
         names = ", ".join(zone for _, zone in derived)
-        fix = f"use a /{LONGEST_DERIVABLE_PREFIX} or larger, or give network.subnet_cidrs for {names}"
-        yield Problem(("cidr",), f"{network.cidr} is too small to derive subnets from", fix)
+        fix = f"use a /{LONGEST_DERIVABLE_PREFIX} or larger VPC, or set network.subnet_cidrs for {names}"
+        yield Problem(
+            ("cidr",), f"{network.cidr} is too small for eksmith to calculate subnet ranges in it", fix
+        )
 
 
 def _overlaps(network: NetworkConfig, zones: list[str]) -> Iterator[Problem]:
@@ -111,7 +122,7 @@ def _overlaps(network: NetworkConfig, zones: list[str]) -> Iterator[Problem]:
     for (_, name, cidr), (path, _, own) in combinations(subnets, 2):
         if overlap(cidr, own) and path not in blamed:
             blamed.add(path)
-            fix = "give it a free range in network.subnet_cidrs"
+            fix = "give this subnet an unused range in network.subnet_cidrs"
             yield Problem(path, f"{own} overlaps {name}, {cidr}", fix)
 
 
@@ -155,8 +166,8 @@ def _subnet_of_pods(network: NetworkConfig, zone: str) -> tuple[KeyPath, str | N
     "subnet-room",
     "warning",
     (
-        "Each subnet that pods use should have an address for every pod that the node groups "
-        "could run at their largest."
+        "Each subnet that pods use should have enough IP addresses for the node groups at `max_size`,"
+        " with every node full of pods."
     ),
     later='pods would stay in ContainerCreating with "failed to assign an IP address to container"',
 )
@@ -182,32 +193,37 @@ def subnet_room(network: NetworkConfig, platform: PlatformConfig) -> Iterator[Pr
             if needed > (free := max(subnet.num_addresses - _KEPT_BY_AWS, 0)):
                 yield Problem(
                     path,
-                    f"{subnet} in {zone} has {free} addresses, and full node groups would take {needed}",
-                    "use a larger range or more zones, or lower the groups' max_size",
+                    f"the subnet {subnet} in {zone} has {free} IP addresses, and the node groups could"
+                    f" need {needed} at their largest",
+                    "use a larger CIDR range or more zones, or lower max_size in the node groups",
                 )
 
 
 @rule(
     "service-range",
     "error",
-    "The service range must be a /12 to a /24 inside 10.0.0.0/8, 172.16.0.0/12 or 192.168.0.0/16.",
-    later="the provider or EKS would refuse service_ipv4_cidr",
+    "The CIDR range for Services must be a /12 to a /24 inside 10.0.0.0/8, 172.16.0.0/12 or 192.168.0.0/16.",
+    later="Terraform or EKS would refuse service_ipv4_cidr",
 )
 def service_range(cluster: ClusterConfig) -> Iterator[Problem]:
     if is_token(cluster.service_cidr):
         return
     services, path = IPv4Network(cluster.service_cidr), ("service_cidr",)
     if not 12 <= services.prefixlen <= 24:
-        yield Problem(path, f"a service range can't be a /{services.prefixlen}", "use a /12 to a /24")
+        yield Problem(
+            path,
+            f"EKS doesn't allow a /{services.prefixlen} as the CIDR range for Services",
+            "use a /12 to a /24",
+        )
     elif not within(services, RFC_1918):
-        fix = f"use a part of {', '.join(map(str, RFC_1918))}"
-        yield Problem(path, f"{services} is not in a private block", fix)
+        fix = f"use a range inside one of {', '.join(map(str, RFC_1918))}"
+        yield Problem(path, f"{services} is not a private range, and EKS requires one for Services", fix)
 
 
 @rule(
     "service-range-overlap",
     "error",
-    "The service range must be outside the VPC's.",
+    "`cluster.service_cidr` can't overlap the VPC's CIDR range.",
     later="CreateCluster would answer InvalidParameterException",
 )
 def service_range_in_vpc(cluster: ClusterConfig, platform: PlatformConfig) -> Iterator[Problem]:
@@ -220,8 +236,8 @@ def service_range_in_vpc(cluster: ClusterConfig, platform: PlatformConfig) -> It
 @rule(
     "service-range-shadows",
     "warning",
-    "The service range should be outside the peered VPCs and the private access ranges.",
-    later="a pod that dials a host there would reach the Service with that address",
+    "`cluster.service_cidr` shouldn't overlap a peered VPC or `cluster.private_access_cidrs`.",
+    later="pods could not reach a host in that network whose address a Service also has",
 )
 def service_range_in_neighbours(cluster: ClusterConfig, platform: PlatformConfig) -> Iterator[Problem]:
     neighbours = dict.fromkeys(cluster.private_access_cidrs, "cluster.private_access_cidrs")
@@ -230,5 +246,7 @@ def service_range_in_neighbours(cluster: ClusterConfig, platform: PlatformConfig
         if cluster.ip_family == "ipv4" and overlap(cluster.service_cidr, cidr):
             message = f"{cluster.service_cidr} overlaps {cidr}, in {where}"
             yield Problem(
-                ("service_cidr",), message, "choose another before the first deploy: it is permanent"
+                ("service_cidr",),
+                message,
+                "choose another range before the first deploy, since changing it later replaces the cluster",
             )

@@ -26,12 +26,16 @@ _OWN_ADDRESS = (
 @rule(
     "api-range-limit",
     "error",
-    f"The public endpoint admits at most {_MOST_RANGES} ranges.",
+    f"`cluster.public_access_cidrs` can have at most {_MOST_RANGES} CIDR ranges.",
     later="EKS would refuse the list, and the quota can't be raised",
 )
 def too_many_ranges(cluster: ClusterConfig) -> Iterator[Problem]:
     if (count := len(set(cluster.public_access_cidrs))) > _MOST_RANGES:
-        yield Problem((_KEY,), f"there are {count} ranges", f"merge them into {_MOST_RANGES} or fewer")
+        yield Problem(
+            (_KEY,),
+            f"there are {count} CIDR ranges, and EKS allows {_MOST_RANGES}",
+            f"merge them into {_MOST_RANGES} or fewer",
+        )
 
 
 @rule(
@@ -43,7 +47,10 @@ def too_many_ranges(cluster: ClusterConfig) -> Iterator[Problem]:
 def private_ranges(cluster: ClusterConfig) -> Iterator[Problem]:
     for path, network in ranges(cluster.public_access_cidrs, _KEY):
         if within(network, _NOT_PUBLIC):
-            fix = "move it to cluster.private_access_cidrs, or give that network's public address"
+            fix = (
+                "move it to cluster.private_access_cidrs, or use that network's public address, such as"
+                " its NAT gateway's"
+            )
             yield Problem(path, f"{network} is not a public address range", fix)
 
 
@@ -56,7 +63,11 @@ def private_ranges(cluster: ClusterConfig) -> Iterator[Problem]:
 def example_ranges(cluster: ClusterConfig, platform: PlatformConfig) -> Iterator[Problem]:
     for path, network in ranges(cluster.public_access_cidrs, _KEY):
         if within(network, _DOCUMENTATION) and set(platform.aws.allowed_accounts) != {EXAMPLE_ACCOUNT}:
-            yield Problem(path, f"{network} is an example, which works in the sandbox only", _OWN_ADDRESS)
+            yield Problem(
+                path,
+                f"{network} is an example range from documentation, which works only in the sandbox",
+                _OWN_ADDRESS,
+            )
 
 
 @rule(
@@ -68,14 +79,14 @@ def example_ranges(cluster: ClusterConfig, platform: PlatformConfig) -> Iterator
 def open_to_world(cluster: ClusterConfig) -> Iterator[Problem]:
     for path, network in ranges(cluster.public_access_cidrs, _KEY):
         if is_the_world(network):
-            yield Problem(path, f"{network} opens the API to the internet", _OWN_ADDRESS)
+            yield Problem(path, f"{network} opens the Kubernetes API to the whole internet", _OWN_ADDRESS)
 
 
 def _private_paths(platform: PlatformConfig) -> list[str]:
     ssm = platform.access.ssm
     paths = {
         "a peered VPC": platform.network.peering,
-        "cluster.private_access_cidrs": platform.cluster.private_access_cidrs,
+        "a network in cluster.private_access_cidrs": platform.cluster.private_access_cidrs,
         "`eksmith tunnel`": ssm.enabled and ssm.relay.enabled,
     }
     return [name for name, exists in paths.items() if exists]
@@ -89,14 +100,16 @@ def _private_paths(platform: PlatformConfig) -> list[str]:
 )
 def private_only(cluster: ClusterConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if not cluster.public_access_cidrs and (paths := _private_paths(platform)):
-        fix = f"deploy by way of {' or '.join(paths)}, and suppress this"
-        yield Problem((_KEY,), "the API has no public endpoint", fix)
+        fix = f"deploy through {' or '.join(paths)}, and suppress this warning"
+        yield Problem(
+            (_KEY,), "the Kubernetes API has no public endpoint, so you can't deploy from the internet", fix
+        )
 
 
 @rule(
     "api-unreachable",
     "warning",
-    "A cluster with no public endpoint needs a peering, a private access range or a relay.",
+    "A cluster with no public endpoint needs a peered VPC, `cluster.private_access_cidrs` or the relay host.",
     later="a deploy would stop at the first stack that calls the Kubernetes API",
 )
 def unreachable(cluster: ClusterConfig, platform: PlatformConfig) -> Iterator[Problem]:
@@ -104,5 +117,5 @@ def unreachable(cluster: ClusterConfig, platform: PlatformConfig) -> Iterator[Pr
         yield Problem(
             (_KEY,),
             "the Kubernetes API has no public endpoint, and only the nodes can reach the private one",
-            "add a range here, or set access.ssm.relay, network.peering or cluster.private_access_cidrs",
+            "add your CIDR range here, or set access.ssm.relay, network.peering or cluster.private_access_cidrs",
         )

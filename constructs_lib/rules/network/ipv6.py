@@ -21,10 +21,10 @@ CONFLICT = Rule(
     code="ipv6-conflict",
     severity="error",
     summary=(
-        "An IPv6 cluster can have no service range, pod range or instance-mode targets, and must "
-        "keep prefix delegation."
+        "An IPv6 cluster can't set `service_cidr`, use custom networking, turn off prefix delegation,"
+        " or use instance targets for load balancers."
     ),
-    later="the CNI would not start, so nodes would stay NotReady",
+    later="the VPC CNI would not start, so nodes would stay NotReady",
 )
 
 
@@ -32,7 +32,9 @@ CONFLICT = Rule(
 def service_range(cluster: ClusterConfig) -> Iterator[Problem]:
     is_changed = cluster.service_cidr != ClusterConfig.model_fields["service_cidr"].default
     if cluster.ip_family == "ipv6" and is_changed:
-        message = "EKS chooses the service range of an IPv6 cluster"
+        message = (
+            "service_cidr is only for IPv4: EKS itself chooses the range for Services in an IPv6 cluster"
+        )
         yield Problem(("service_cidr",), message, "remove it", "it would be ignored")
 
 
@@ -43,17 +45,17 @@ def ipv4_settings(platform: PlatformConfig) -> Iterator[Problem]:
     values, keys = vpc_cni.values_in(platform), vpc_cni.keys_that_set(platform.network)
     custom, prefixes = vpc_cni.CUSTOM_NETWORKING, vpc_cni.PREFIX_DELEGATION
     if custom in keys or vpc_cni.is_on(values, custom):
-        fix = "remove it: IPv6 pods take no IPv4 address of the VPC"
+        fix = "remove it: pods in an IPv6 cluster use none of the VPC's IPv4 addresses"
         yield Problem(
             keys.get(custom, (*_CNI_ENV, custom)), "an IPv6 cluster can't use custom networking", fix
         )
     if values and not (vpc_cni.delegates_prefixes(values) or is_token(str(vpc_cni.environment(values)))):
-        yield Problem((*_CNI_ENV, prefixes), "an IPv6 cluster always delegates prefixes", "remove it")
+        yield Problem((*_CNI_ENV, prefixes), "an IPv6 cluster can't turn off prefix delegation", "remove it")
     balancer = platform.controllers.load_balancer
     if balancer.enabled and balancer.values.get("defaultTargetType") == "instance":
         yield Problem(
             ("controllers", "load_balancer", "values", "defaultTargetType"),
-            "load balancers reach an IPv6 cluster's pods only by their addresses",
+            "an IPv6 cluster supports only the target type ip, not instance",
             "remove it",
             "no target would become healthy",
         )
@@ -62,8 +64,10 @@ def ipv4_settings(platform: PlatformConfig) -> Iterator[Problem]:
 @rule(
     "ipv6-instance-type",
     "error",
-    "The nodes of an IPv6 cluster must be built on Nitro.",
-    later="the CNI would not start, so nodes would stay NotReady and a new group would fail to create",
+    "The nodes of an IPv6 cluster must have Nitro instance types.",
+    later=(
+        "the VPC CNI would not start, so nodes would stay NotReady and a new node group would fail to create"
+    ),
 )
 def needs_nitro(platform: PlatformConfig) -> Iterator[Problem]:
     if platform.cluster.ip_family == "ipv6":
@@ -73,10 +77,7 @@ def needs_nitro(platform: PlatformConfig) -> Iterator[Problem]:
 @rule(
     "ipv6-region",
     "warning",
-    (
-        "An IPv6 cluster should be outside the China regions, where the EKS user guide says that "
-        "there are none."
-    ),
+    ("The EKS user guide says that IPv6 clusters aren't available in the China regions."),
     later="CreateCluster would answer InvalidParameterException",
 )
 def in_china(platform: PlatformConfig) -> Iterator[Problem]:
@@ -85,30 +86,37 @@ def in_china(platform: PlatformConfig) -> Iterator[Problem]:
         and platform.partition == "aws-cn"
         and not platform.cluster.existing
     ):
-        fix = "use ipv4, with network.pod_cidr if addresses are short"
-        yield Problem(_FAMILY, f"EKS has no IPv6 clusters in {platform.region}", fix)
+        fix = "use ipv4. If you are short of IPv4 addresses, set network.pod_cidr"
+        yield Problem(_FAMILY, f"EKS doesn't offer IPv6 clusters in {platform.region}", fix)
 
 
 @rule(
     "ipv6-karpenter-dns",
     "warning",
-    "In an IPv6 cluster, Karpenter needs CoreDNS, from whose Service it learns the IP family.",
+    "In an IPv6 cluster, Karpenter needs CoreDNS. It detects the IP family from the Service `kube-dns`.",
     later="Karpenter would launch nodes as for an IPv4 cluster, and their pods would get no address",
 )
 def karpenter_without_dns(platform: PlatformConfig) -> Iterator[Problem]:
     cluster, name = platform.cluster, coredns.ENTRY.name
     has_dns = cluster.existing or installs(platform, name)
     if cluster.ip_family == "ipv6" and platform.karpenter.is_installed and not has_dns:
-        fix = "turn it on, or suppress this if kube-system/kube-dns exists before Karpenter starts"
-        yield Problem(("addons", name), "Karpenter would find no Service kube-dns", fix)
+        fix = (
+            "turn on the coredns add-on. If the Service kube-system/kube-dns exists before Karpenter"
+            " starts, suppress this warning"
+        )
+        yield Problem(
+            ("addons", name),
+            "coredns is off, and Karpenter needs its Service kube-dns to detect that the cluster uses IPv6",
+            fix,
+        )
 
 
 @rule(
     "ipv6-source",
     "error",
     (
-        "IPv6 ranges can be allowed to reach the API only in an IPv6 cluster, and the nodes only "
-        "in a dual-stack VPC."
+        "An IPv6 range can reach the Kubernetes API only in an IPv6 cluster, and can reach the nodes"
+        " only in a dual-stack VPC."
     ),
     later="EKS would refuse the range, or the rule would match no traffic",
 )
@@ -121,14 +129,20 @@ def ipv6_sources(platform: PlatformConfig) -> Iterator[Problem]:
         ("cluster", "private_access_cidrs"): cluster.private_access_cidrs,
     }
     for path in _ipv6_places(of_the_api):
-        yield Problem(path, "the API of an IPv4 cluster has no IPv6 address", "give an IPv4 range")
+        yield Problem(
+            path,
+            "this is an IPv6 range, and the Kubernetes API of an IPv4 cluster has no IPv6 address",
+            "give an IPv4 range",
+        )
     if not (platform.network.ipv6 or platform.network.existing):
         of_nodes: dict[KeyPath, list[str]] = {("access", "ssh", "from_cidrs"): platform.access.ssh.from_cidrs}
         for name, ingress in platform.nodes.ingress.items():
             of_nodes["nodes", "ingress", name, "from_cidrs"] = ingress.from_cidrs
         for path in _ipv6_places(of_nodes):
             yield Problem(
-                path, "the nodes have no IPv6 address", "give an IPv4 range, or set network.ipv6: true"
+                path,
+                "this is an IPv6 range, and the nodes have no IPv6 address",
+                "give an IPv4 range, or set network.ipv6: true",
             )
 
 
@@ -141,5 +155,8 @@ def shared_ipv6_ranges(network: NetworkConfig, platform: PlatformConfig) -> Iter
     if platform.is_dual_stack and not network.existing:
         zones = dict(reversed([(zone, path) for path, zone in placed(network.zones, "zones")]))
         for path, _, _ in repeats((path, zone_slot(zone)) for zone, path in sorted(zones.items())):
-            message = "a zone's suffix picks its IPv6 ranges, and another zone has the same one"
+            message = (
+                "this zone ends in the same letter or number as another, so their subnets would get the"
+                " same IPv6 ranges"
+            )
             yield Problem(path, message, "remove one of the two zones")

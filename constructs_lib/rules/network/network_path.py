@@ -29,14 +29,19 @@ _PUBLIC_REGISTRIES = (
 @rule(
     "endpoint-missing",
     "error",
-    "An existing VPC with `nat: none` needs an endpoint for each AWS service that the platform calls.",
+    "An existing VPC with `nat: none` needs a VPC endpoint for each AWS service that the platform calls.",
     later="calls to those services would time out, and nodes would fail to join or to be reached",
 )
 def missing_endpoints(existing: ExistingVpcConfig, platform: PlatformConfig) -> Iterator[Problem]:
     needs = required_endpoints(platform)
     if missing := [f"{name} ({why})" for name, why in needs.items() if name not in existing.endpoints]:
-        fix = "create them in the VPC and list them here, or remove nat: none if it has a way out"
-        yield Problem(("endpoints",), f"with no NAT, the VPC also needs {', '.join(missing)}", fix)
+        fix = (
+            "create those VPC endpoints and list them here. If the subnets can reach the internet, remove"
+            " nat: none"
+        )
+        yield Problem(
+            ("endpoints",), f"with nat: none, the VPC also needs endpoints for {', '.join(missing)}", fix
+        )
 
 
 @rule(
@@ -48,7 +53,11 @@ def missing_endpoints(existing: ExistingVpcConfig, platform: PlatformConfig) -> 
 def obsolete_endpoints(network: NetworkConfig) -> Iterator[Problem]:
     for path, service in placed(network.endpoints, "endpoints"):
         if service == "ec2messages":
-            yield Problem(path, "SSM agents since 3.3.40 use ssmmessages in its place", "remove it")
+            yield Problem(
+                path,
+                "ec2messages is obsolete: since version 3.3.40, the SSM Agent uses ssmmessages instead",
+                "remove it",
+            )
 
 
 def _public_images(platform: PlatformConfig) -> Iterator[KeyPath]:
@@ -69,14 +78,18 @@ def images_without_nat(platform: PlatformConfig) -> Iterator[Problem]:
     if platform.network.nat == "none":
         for path in _public_images(platform):
             fix = f"copy the image to a private ECR repository, and set {dotted(path)} to it"
-            yield Problem(path, "the image is in a public registry, which nodes can't reach with no NAT", fix)
+            yield Problem(
+                path, "this image is in a public registry, which nodes can't reach with nat: none", fix
+            )
 
 
 @rule(
     "registry-outside-partition",
     "warning",
     "In China, GovCloud and other partitions, charts and images should come from mirrors.",
-    later="a pull from the public registry may be blocked, or be too slow for Helm's ten minutes",
+    later=(
+        "a pull from the public registry may be blocked, or take longer than Helm's timeout of ten minutes"
+    ),
 )
 def public_registries(platform: PlatformConfig) -> Iterator[Problem]:
     if platform.partition == "aws":
@@ -88,7 +101,11 @@ def public_registries(platform: PlatformConfig) -> Iterator[Problem]:
             paths.append((*entry.path, "chart_repository"))
     for path in paths:
         fix = f"copy it to ECR in {platform.region}, and set {dotted(path)} to the copy"
-        yield Problem(path, f"this comes from a public registry, outside {platform.partition}", fix)
+        yield Problem(
+            path,
+            f"this comes from a public registry or repository, outside the AWS partition {platform.partition}",
+            fix,
+        )
 
 
 def _may_open_ssh(ingress: IngressRuleConfig) -> bool:
@@ -111,7 +128,16 @@ def no_way_in(access: AccessConfig, platform: PlatformConfig) -> Iterator[Proble
         access.eice.enabled or ssh.from_cidrs or any(map(_may_open_ssh, platform.nodes.ingress.values()))
     ):
         fix = "turn on access.ssm or access.eice, or set access.ssh.from_cidrs"
-        yield Problem((), "SSM is off, and nothing may reach port 22", fix)
+        yield Problem(
+            (),
+            "you can't open a shell on the nodes: Session Manager is off, and no security group rule opens"
+            " port 22",
+            fix,
+        )
     elif not (ssh.keys or ssh.key_pair or ssh.instance_connect):
         fix = "turn on access.ssm or access.ssh.instance_connect, or add access.ssh.keys"
-        yield Problem(("ssh",), "SSM is off, and sshd accepts no key", fix)
+        yield Problem(
+            ("ssh",),
+            "you can't open a shell on the nodes: Session Manager is off, and they have no SSH key",
+            fix,
+        )

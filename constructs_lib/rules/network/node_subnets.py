@@ -14,7 +14,9 @@ _HERE = ("subnets",)
 SUBNETS = Rule(
     code="node-subnets",
     severity="error",
-    summary="`subnets` must be `private`, `public` or ids, and the VPC must have those subnets.",
+    summary=(
+        "`subnets` must be `private`, `public` or a list of subnet ids, and the VPC must have those subnets."
+    ),
     later="the nodes would have no subnet to launch in",
 )
 
@@ -22,7 +24,11 @@ SUBNETS = Rule(
 @checks(SUBNETS)
 def one_form(machine: MachineConfig) -> Iterator[Problem]:
     if not machine.subnets:
-        yield Problem(_HERE, "this list is empty", "write private, public or subnet ids, or remove the key")
+        yield Problem(
+            _HERE,
+            "no subnet is listed for these nodes",
+            "write private, public or subnet ids, or remove the key",
+        )
     elif len(set(machine.subnets)) > max(len(machine.chosen_subnets), 1):
         yield Problem(
             _HERE,
@@ -36,38 +42,59 @@ def in_the_vpc(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Pro
     existing = platform.network.existing
     if not (existing or platform.cluster.existing):
         if machine.chosen_subnets:
-            fix = "write private or public, and choose among them with zones; ids need network.existing"
-            yield Problem(_HERE, "eksmith creates this VPC, so its subnets have no ids yet", fix)
+            fix = (
+                "write private or public, and use zones to choose among those subnets. Subnet ids need"
+                " network.existing"
+            )
+            yield Problem(
+                _HERE, "you can't give subnet ids, because eksmith creates this VPC and its subnets", fix
+            )
     elif machine.is_public and not (existing and existing.public_subnets):
         fix = "list them under network.existing.public_subnets, or give their ids here"
-        yield Problem(_HERE, "eksmith doesn't know this VPC's public subnets", fix)
+        yield Problem(
+            _HERE,
+            "these nodes ask for public subnets, and eksmith doesn't know those of the existing VPC",
+            fix,
+        )
     elif machine.is_public and existing:
         for at, zone in placed(getattr(machine, "zones", []), "zones"):
             if zone not in existing.public_subnets:
-                fix = "add it to network.existing.public_subnets, or remove this zone"
+                fix = "add that zone's subnet to network.existing.public_subnets, or remove this zone"
                 yield Problem(at, f"there is no public subnet in {zone}", fix)
 
 
 @rule(
     "public-nodes-not-peered",
     "warning",
-    "Nodes that need a peered VPC should be in private subnets, which alone have routes to it.",
+    "Nodes that need a peered VPC should be in private subnets, because public subnets have no route to it.",
     later="their pods' connections to the peered VPC would time out",
 )
 def not_peered(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if machine.is_public and platform.network.peering:
-        fix = "use private subnets, or suppress this if these nodes don't need the peer"
-        yield Problem(_HERE, "public subnets have no route to network.peering", fix)
+        fix = "use private subnets. If these nodes don't need the peered VPC, suppress this warning"
+        yield Problem(
+            _HERE,
+            "these nodes are in public subnets, which have no route to the VPCs in network.peering",
+            fix,
+        )
 
 
 @rule(
     "security-group-quota",
     "warning",
-    f"A node has at most {_GROUPS_AN_INTERFACE} security groups, AWS's default quota, eksmith's own included.",
+    f"A node should have at most {_GROUPS_AN_INTERFACE} security groups, counting eksmith's. That is"
+    " AWS's default quota.",
     later="EC2 would answer SecurityGroupsPerInterfaceLimitExceeded",
 )
 def group_quota(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
     own = (1 if platform.cluster.existing else 2) + bool(machine.ssh and machine.ssh.opens_port)
     if (count := own + len(set(machine.security_groups))) > _GROUPS_AN_INTERFACE:
-        message = f"with eksmith's {own}, each node would have {count} security groups"
-        yield Problem(("security_groups",), message, "use fewer, or have the quota raised and suppress this")
+        message = (
+            f"each node would have {count} security groups, counting {own} from eksmith, and AWS's default"
+            f" quota is {_GROUPS_AN_INTERFACE}"
+        )
+        yield Problem(
+            ("security_groups",),
+            message,
+            "list fewer security groups, or have AWS raise the quota and suppress this warning",
+        )

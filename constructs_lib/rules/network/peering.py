@@ -12,20 +12,24 @@ from constructs_lib.rules.values import overlap, placed, repeats
 @rule(
     "peer-overlap",
     "error",
-    "A peer's range can overlap neither the VPC's nor another peer's.",
+    "A peered VPC's CIDR range can't overlap that of the cluster's VPC, or that of another peered VPC.",
     later="the peering connection would fail",
 )
 def overlapping_peers(network: NetworkConfig) -> Iterator[Problem]:
     for name, peer in network.peering.items():
         if overlap(peer.cidr, network.cidr):
             message = f"{peer.cidr} overlaps network.cidr, {network.cidr}"
-            yield Problem(("peering", name, "cidr"), message, "give this platform a range of its own")
+            yield Problem(
+                ("peering", name, "cidr"),
+                message,
+                "change network.cidr to a range that the peered VPC doesn't use",
+            )
     for (first, one), (name, other) in combinations(network.peering.items(), 2):
         if overlap(one.cidr, other.cidr):
             yield Problem(
                 ("peering", name, "cidr"),
                 f"{other.cidr} overlaps network.peering.{first}.cidr, {one.cidr}",
-                "give each peer just the part of its range that no other has",
+                "narrow each peering's cidr to a part of its VPC that no other peering covers",
                 later="EC2 would answer RouteAlreadyExists, or replies would go to the wrong VPC",
             )
 
@@ -34,7 +38,9 @@ def overlapping_peers(network: NetworkConfig) -> Iterator[Problem]:
     "peer-duplicate",
     "error",
     "Two peerings can't name the same VPC or the same route table.",
-    later="two VPCs can have one connection, and a route table one route to a range",
+    later=(
+        "EC2 allows only one peering connection between two VPCs, and one route to a range in a route table"
+    ),
 )
 def duplicate_peers(network: NetworkConfig) -> Iterator[Problem]:
     ids = [
@@ -47,18 +53,18 @@ def duplicate_peers(network: NetworkConfig) -> Iterator[Problem]:
     ]
     for path, first, id in repeats(ids):
         if path[1] != first[1]:
-            yield Problem(path, f"{id} is also network.{dotted(first)}", "keep one of the two")
+            yield Problem(path, f"{id} is already listed in network.{dotted(first)}", "remove one of the two")
 
 
 @rule(
     "peer-without-routes",
     "warning",
-    "A peering should name the peer's route tables.",
-    later="the peer would have no route to this VPC, and its calls to the API would time out",
+    "A VPC peering should list the route tables of the peered VPC.",
+    later="connections from the peered VPC to the Kubernetes API would time out",
 )
 def peers_without_routes(peer: PeeringConfig) -> Iterator[Problem]:
     if not peer.route_table_ids:
-        fix = "list the route tables of the subnets that you deploy from"
+        fix = "list the route tables of the peered VPC's subnets that you deploy from"
         yield Problem(
             ("route_table_ids",), "route_table_ids is empty, so the peered VPC gets no route to this one", fix
         )

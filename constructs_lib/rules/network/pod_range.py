@@ -15,13 +15,13 @@ from constructs_lib.rules.engine import Problem, checks, rule
 from constructs_lib.rules.values import BLOCK_SIZES, NEVER_A_VPC, RFC_1918, overlap, placed, within
 
 _HERE = ("pod_cidr",)
-_USE_SHARED_SPACE = "use a part of 100.64.0.0/10, such as 100.64.0.0/16"
+_USE_SHARED_SPACE = "use a range inside 100.64.0.0/10, such as 100.64.0.0/16"
 _NEVER_SECOND = (*NEVER_A_VPC, IPv4Network("198.19.0.0/16"), IPv4Network("172.31.0.0/16"))
 
 POD_SUBNET = Rule(
     code="pod-subnet",
     severity="error",
-    summary="With a pod range, each zone needs a pod subnet of its own inside it.",
+    summary="When pods have their own CIDR range, each zone needs its own pod subnet inside that range.",
     later="EC2 would refuse the subnet, or nodes of that zone would stay NotReady",
 )
 
@@ -31,16 +31,18 @@ def _why_refused(pods: IPv4Network, vpc: IPv4Network) -> str | None:
     if pods.overlaps(vpc):
         return f"{pods} overlaps network.cidr, {vpc}"
     if any(pods.subnet_of(block) and not vpc.subnet_of(block) for block in RFC_1918):
-        return f"AWS adds no private range to a VPC from another block than its own, and this one has {vpc}"
+        return (
+            f"AWS doesn't allow {pods} in a VPC that has {vpc}, because they are in different RFC 1918 ranges"
+        )
     if pods.subnet_of(IPv4Network("10.0.0.0/16")) and vpc.subnet_of(IPv4Network("10.0.0.0/15")):
-        return f"AWS adds no part of 10.0.0.0/16 to a VPC that has {vpc}"
+        return f"AWS doesn't allow a secondary range inside 10.0.0.0/16 in a VPC that has {vpc}"
     return None
 
 
 @rule(
     "pod-range",
     "error",
-    "`network.pod_cidr` must be a /16 to a /28 that AWS allows as a second range of the VPC.",
+    "`network.pod_cidr` must be a /16 to a /28 that AWS allows as a secondary CIDR range of the VPC.",
     later="EC2 would answer InvalidVpc.Range or CidrConflict",
 )
 def pod_range(network: NetworkConfig) -> Iterator[Problem]:
@@ -49,10 +51,12 @@ def pod_range(network: NetworkConfig) -> Iterator[Problem]:
     pods = IPv4Network(network.pod_cidr)
     if pods.prefixlen not in BLOCK_SIZES:
         yield Problem(
-            _HERE, f"a VPC's range can't be a /{pods.prefixlen}", "use a /16, such as 100.64.0.0/16"
+            _HERE,
+            f"a VPC's secondary range can't be a /{pods.prefixlen}: AWS allows a /16 to a /28",
+            "use a /16, such as 100.64.0.0/16",
         )
     elif within(pods, _NEVER_SECOND):
-        yield Problem(_HERE, f"{pods} is reserved", _USE_SHARED_SPACE)
+        yield Problem(_HERE, f"AWS doesn't allow {pods} as a VPC's secondary range", _USE_SHARED_SPACE)
     elif not is_token(network.cidr) and (reason := _why_refused(pods, IPv4Network(network.cidr))):
         yield Problem(_HERE, reason, _USE_SHARED_SPACE)
 
@@ -60,8 +64,8 @@ def pod_range(network: NetworkConfig) -> Iterator[Problem]:
 @rule(
     "pod-range-overlap",
     "error",
-    "The pod range must be outside the service range, the peered VPCs and the private access ranges.",
-    later="EKS or EC2 would refuse it, or the VPC would keep the traffic that is meant for that network",
+    "`network.pod_cidr` can't overlap `cluster.service_cidr` or a peered VPC.",
+    later="EKS or EC2 would refuse it, or traffic for that network would never leave the VPC",
 )
 def pod_range_overlap(network: NetworkConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if not (pods := network.pod_cidr):
@@ -88,15 +92,19 @@ def _pod_subnets(network: NetworkConfig, zones: list[str]) -> Iterator[Problem]:
         if cidr is None:
             is_small = whole.prefixlen > LONGEST_DERIVABLE_POD_PREFIX
             fix = f"use a /{LONGEST_DERIVABLE_POD_PREFIX} or larger, or " if is_small else ""
-            message = f"no pod subnet can be derived for {zone} from {whole}"
-            yield Problem(path, message, f"{fix}give network.subnet_cidrs.{zone}.pods")
+            message = f"eksmith can't calculate a pod subnet for {zone} in {whole}"
+            yield Problem(path, message, f"{fix}set network.subnet_cidrs.{zone}.pods")
         elif is_token(cidr):
             continue
         elif zone in given and not (IPv4Network(cidr).subnet_of(whole) and IPv4Network(cidr).prefixlen <= 28):
-            yield Problem(path, f"{cidr} can't be a subnet of {whole}", "use a part of it, a /28 or larger")
+            yield Problem(
+                path,
+                f"{cidr} is outside network.pod_cidr, or is smaller than a /28",
+                f"use a /28 or larger range inside {whole}",
+            )
         elif other := next((name for name, each in taken.items() if overlap(each, cidr)), None):
             message = f"{cidr} overlaps the pod subnet of {other}, {taken[other]}"
-            yield Problem(path, message, f"give it a free part of {whole}")
+            yield Problem(path, message, f"use an unused range inside {whole}")
         else:
             taken[zone] = cidr
 
@@ -105,8 +113,13 @@ def _pod_subnets(network: NetworkConfig, zones: list[str]) -> Iterator[Problem]:
 def pod_subnets_in_listed_zones(network: NetworkConfig) -> Iterator[Problem]:
     for zone, cidrs in network.subnet_cidrs.items():
         if cidrs.pods and not network.pod_cidr:
-            fix = "set network.pod_cidr, or remove this"
-            yield Problem(("subnet_cidrs", zone, "pods"), "there is no pod range", fix, "it would be ignored")
+            fix = "set network.pod_cidr, or remove this key"
+            yield Problem(
+                ("subnet_cidrs", zone, "pods"),
+                "a pod subnet needs network.pod_cidr, which isn't set",
+                fix,
+                "it would be ignored",
+            )
     yield from _pod_subnets(network, network.zones)
 
 
@@ -119,27 +132,31 @@ def pod_subnets_in_default_zones(network: NetworkConfig, platform: PlatformConfi
 def existing_pod_subnets(existing: ExistingVpcConfig) -> Iterator[Problem]:
     zones = {*existing.private_subnets, *existing.public_subnets}
     if existing.pod_subnets and (missing := sorted(zones - set(existing.pod_subnets))):
-        message = f"nodes can start in {', '.join(missing)}, and their pods would have no subnet"
+        message = f"there is no pod subnet for {', '.join(missing)}, where nodes can be launched"
         yield Problem(("pod_subnets",), message, "add a pod subnet for each zone")
 
 
 @rule(
     "pod-network-without-cni",
     "error",
-    "A pod range, prefix delegation and security groups for pods all need the vpc-cni add-on.",
+    "`network.pod_cidr`, prefix delegation and security groups for pods all need the vpc-cni add-on.",
     later="it would be ignored",
 )
 def without_the_cni(platform: PlatformConfig) -> Iterator[Problem]:
     if vpc_cni.ENTRY.name in platform.enabled_addons:
         return
     if platform.cluster.existing:
-        message = "this sets up the VPC CNI, which with cluster.existing is left to the cluster's owner"
-        fix = "remove it. If the owner has turned it on, give your nodes kubelet.max_pods"
+        message = "this key configures the VPC CNI, which eksmith doesn't manage with cluster.existing"
+        fix = (
+            "remove it. If the cluster's owner has turned this feature on, set kubelet.max_pods on your nodes"
+        )
     elif platform.cluster.has_auto_mode:
-        message = "this sets up the vpc-cni add-on, and Auto Mode's nodes don't use that"
-        fix = "remove it. Auto Mode delegates prefixes by itself, and takes pod subnets in a NodeClass"
+        message = "this key configures the vpc-cni add-on, which Auto Mode's nodes don't use"
+        fix = (
+            "remove it. Auto Mode already uses prefix delegation, and its pod subnets are set in a NodeClass"
+        )
     else:
-        message, fix = "this sets up the vpc-cni add-on, which is off", "remove it, or turn vpc-cni on"
+        message, fix = "this key configures the vpc-cni add-on, which is off", "remove it, or turn vpc-cni on"
     for path in vpc_cni.keys_that_set(platform.network).values():
         yield Problem(path, message, fix)
 
@@ -147,8 +164,8 @@ def without_the_cni(platform: PlatformConfig) -> Iterator[Problem]:
 @rule(
     "pod-network-overruled",
     "warning",
-    "The values of vpc-cni shouldn't turn off what a key of `network` turns on.",
-    later="the value would win, and the key would have no effect on pods",
+    "The values of the vpc-cni add-on shouldn't turn off a feature that a key of `network` turns on.",
+    later="the add-on's value would win, and the key of `network` would have no effect on pods",
 )
 def overruled(platform: PlatformConfig) -> Iterator[Problem]:
     if vpc_cni.ENTRY.name not in platform.enabled_addons:
@@ -157,18 +174,20 @@ def overruled(platform: PlatformConfig) -> Iterator[Problem]:
     for variable, key in vpc_cni.keys_that_set(platform.network).items():
         if not (vpc_cni.is_on(values, variable) or is_token(str(vpc_cni.environment(values).get(variable)))):
             path = ("addons", vpc_cni.ENTRY.name, "values", "env", variable)
-            yield Problem(path, f"this turns off what {dotted(key)} turns on", "remove one of the two")
+            yield Problem(
+                path, f"this value turns off the feature that {dotted(key)} turns on", "remove one of the two"
+            )
 
 
 @rule(
     "prefixes-without-nitro",
     "warning",
-    "With `network.prefix_delegation`, the instance types that are listed should be built on Nitro.",
-    later="those nodes would get single addresses, and so room for few pods",
+    "With `network.prefix_delegation`, nodes should have Nitro instance types.",
+    later="those nodes would get IP addresses one at a time, and could run only a few pods",
 )
 def prefixes_without_nitro(platform: PlatformConfig) -> Iterator[Problem]:
     if platform.network.prefix_delegation and platform.cluster.ip_family == "ipv4":
-        yield from xen_types(platform, "takes no prefixes")
+        yield from xen_types(platform, "can't use prefix delegation")
 
 
 def xen_types(platform: PlatformConfig, trouble: str) -> Iterator[Problem]:
@@ -183,4 +202,4 @@ def xen_types(platform: PlatformConfig, trouble: str) -> Iterator[Problem]:
         for path, name in placed(types, *at, "instance_types"):
             if not is_nitro(name):
                 fix = "use a newer family, such as t3, m6i or c7g"
-                yield Problem(path, f"{name} isn't built on Nitro, so it {trouble}", fix)
+                yield Problem(path, f"{name} is not a Nitro instance type, so it {trouble}", fix)

@@ -18,7 +18,7 @@ _Opening = tuple[str, tuple[int, int], str]
 OPEN_TO_WORLD = Rule(
     code="port-open-to-world",
     severity="warning",
-    summary="No port of the nodes should be open to every address.",
+    summary="No port on the nodes should be open to every IP address.",
     later="anything that gets a route to the nodes, or a load balancer in front of them, could connect",
 )
 DUPLICATE = Rule(
@@ -32,7 +32,7 @@ DUPLICATE = Rule(
 @rule(
     "ingress-ports",
     "error",
-    "Ports must be at most 65535, and a range must have the lower one first.",
+    "A port can be at most 65535, and a port range must have the lower port first.",
     later="EC2 would answer InvalidParameterValue",
 )
 def port_range(ingress: IngressRuleConfig) -> Iterator[Problem]:
@@ -45,7 +45,12 @@ def port_range(ingress: IngressRuleConfig) -> Iterator[Problem]:
         yield Problem(("ports",), "this port range has the higher port first", f"write {last}-{first}")
 
 
-@rule("ingress-without-source", "error", "An ingress rule must have a source.", later="it would open nothing")
+@rule(
+    "ingress-without-source",
+    "error",
+    "A rule in `nodes.ingress` must have a source.",
+    later="the ports would stay closed",
+)
 def without_source(ingress: IngressRuleConfig) -> Iterator[Problem]:
     if not (ingress.from_cidrs or ingress.from_security_groups):
         yield Problem(
@@ -56,7 +61,11 @@ def without_source(ingress: IngressRuleConfig) -> Iterator[Problem]:
 def _open_to_world(cidrs: list[str], ports: str) -> Iterator[Problem]:
     for path, network in ranges(cidrs, "from_cidrs"):
         if is_the_world(network):
-            yield Problem(path, f"{network} opens {ports} to the world", "give only the ranges that need it")
+            yield Problem(
+                path,
+                f"{network} opens {ports} on the nodes to every IP address",
+                "list only the CIDR ranges that need to connect",
+            )
 
 
 @checks(OPEN_TO_WORLD)
@@ -82,7 +91,11 @@ def _openings(nodes: NodesConfig) -> Iterator[tuple[KeyPath, _Opening]]:
 def duplicate_rules(nodes: NodesConfig) -> Iterator[Problem]:
     for path, first, _ in repeats(_openings(nodes)):
         if path[1] != first[1]:  # within one rule, a source is written once however often it is listed
-            yield Problem(path, f"nodes.{dotted(first)} opens the same ports to it", "remove one of the two")
+            yield Problem(
+                path,
+                f"nodes.{dotted(first)} already opens the same ports to this source",
+                "remove one of the two",
+            )
 
 
 @checks(DUPLICATE)
@@ -92,13 +105,14 @@ def duplicates_of_ssh(nodes: NodesConfig, platform: PlatformConfig) -> Iterator[
         admitted[endpoint.security_group_id] = "access.eice.existing"
     for path, (protocol, ports, source) in _openings(nodes):
         if (protocol, ports) == ("tcp", (22, 22)) and source in admitted:
-            yield Problem(path, f"{admitted[source]} already opens port 22 to it", "remove it here")
+            yield Problem(path, f"{admitted[source]} already opens port 22 to this source", "remove it here")
 
 
 @rule(
     "ingress-quota",
     "warning",
-    f"A security group has at most {_RULE_QUOTA} inbound rules, AWS's default quota. Each source is one.",
+    f"A security group should have at most {_RULE_QUOTA} inbound rules, which is AWS's default quota."
+    " Each source counts as one rule.",
     later="EC2 would answer RulesPerSecurityGroupLimitExceeded",
 )
 def rule_quota(platform: PlatformConfig) -> Iterator[Problem]:
@@ -114,5 +128,9 @@ def rule_quota(platform: PlatformConfig) -> Iterator[Problem]:
     }
     for path, count in counts.items():
         if count > _RULE_QUOTA:
-            fix = "merge ranges, or have the quota raised and suppress this"
-            yield Problem(path, f"this makes {count} rules in one security group", fix)
+            fix = "merge CIDR ranges, or have AWS raise the quota and suppress this warning"
+            yield Problem(
+                path,
+                f"one security group would have {count} inbound rules, and AWS's default quota is {_RULE_QUOTA}",
+                fix,
+            )

@@ -50,35 +50,47 @@ def _is_local(zone: str) -> bool:
 @rule(
     "zone-count",
     "error",
-    "The control plane needs two zones or more, and the nodes at least one.",
+    "The control plane needs at least two Availability Zones, and the nodes need at least one.",
     later="EKS would answer: Subnets specified must be in at least two different AZs",
 )
 def too_few(platform: PlatformConfig) -> Iterator[Problem]:
     if len(zones := platform.control_plane_zones) < 2:
         message = f"the control plane would have {f'only {zones[0]}' if zones else 'no zone'}"
-        yield Problem(_control_plane_source(platform), message, "give at least two zones")
+        yield Problem(
+            _control_plane_source(platform),
+            message,
+            "list at least two Availability Zones, which EKS requires",
+        )
     elif not platform.zones:
         path = ("network", "existing", "private_subnets")
         yield Problem(
-            path, "the nodes have no subnet", "give each zone's subnet", later="no node could start"
+            path,
+            "the nodes have no subnet",
+            "list the id of each zone's private subnet",
+            later="no node could start",
         )
 
 
 @rule(
     "zone-mixed",
     "error",
-    "The network's zones must be all names or all ids.",
-    later="a name and an id may be the same zone, which differs from account to account",
+    "The network's zones must be all zone names, such as us-east-1a, or all zone ids, such as use1-az1.",
+    later="two entries could be the same zone, since zone names map to different ids in each AWS account",
 )
 def mixed(network: NetworkConfig) -> Iterator[Problem]:
     zones = list(_network_zones(network))
     for path, zone in zones[1:]:
         if is_zone_id(zone) != is_zone_id(first := zones[0][1]):
-            fix = "use one kind: `aws ec2 describe-availability-zones` lists both"
-            yield Problem(path, f"of {first} and {zone}, one is a name and one an id", fix)
+            fix = "use only names or only ids: `aws ec2 describe-availability-zones` lists both"
+            yield Problem(path, f"{first} and {zone} mix a zone name with a zone id", fix)
 
 
-@rule("zone-region", "error", "Every zone must be in the region.", later="the plan would find no such zone")
+@rule(
+    "zone-region",
+    "error",
+    "Every Availability Zone must be in `region`.",
+    later="the plan would find no such zone",
+)
 def of_another_region(network: NetworkConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if is_token(region := platform.region):
         return
@@ -96,17 +108,23 @@ def of_another_region(network: NetworkConfig, platform: PlatformConfig) -> Itera
 @rule(
     "zone-refused",
     "error",
-    f"The control plane is in no Local Zone, and in none of {', '.join(ZONE_IDS_WITHOUT_EKS)}.",
+    f"The control plane can't be in a Local Zone, or in any of {', '.join(ZONE_IDS_WITHOUT_EKS)}.",
     later="EKS would answer UnsupportedAvailabilityZoneException",
 )
 def refused(platform: PlatformConfig) -> Iterator[Problem]:
     for zone in platform.control_plane_zones:
         if zone in ZONE_IDS_WITHOUT_EKS or _is_local(zone):
-            fix = "use another zone, or set cluster.zones to two or more of the others"
-            yield Problem(_control_plane_source(platform), f"EKS puts no control plane in {zone}", fix)
+            fix = "use another zone, or list two or more of your other zones in cluster.zones"
+            yield Problem(
+                _control_plane_source(platform), f"EKS doesn't support a control plane in {zone}", fix
+            )
 
 
-@rule("zone-unknown", "error", "Every zone that is used must have a subnet in the network.")
+@rule(
+    "zone-unknown",
+    "error",
+    "Each zone that the control plane, nodes or Fargate use must be one of the network's zones.",
+)
 def outside_the_network(platform: PlatformConfig) -> Iterator[Problem]:
     network = platform.network
 
@@ -115,7 +133,7 @@ def outside_the_network(platform: PlatformConfig) -> Iterator[Problem]:
         for path, zone in used:
             if zone not in zones and not any(map(is_token, zones)):
                 fix = f"choose from {', '.join(zones)}, or add it to {where}"
-                yield Problem(path, f"the network has no subnet for this in {zone}", fix)
+                yield Problem(path, f"{zone} is not one of the zones that have subnets in {where}", fix)
 
     intra = sorted(network.existing.intra_subnets) if network.existing else []
     yield from outside(placed(platform.cluster.zones, "cluster", "zones"), intra or platform.zones)

@@ -17,13 +17,17 @@ _TIERS_OF_NEWER_PROVIDERS = ("tier-8xl",)
 @rule(
     "cluster-security-groups",
     "error",
-    f"The control plane has at most {_MOST_SECURITY_GROUPS} security groups of yours.",
+    f"`cluster.security_groups` can list at most {_MOST_SECURITY_GROUPS} security groups.",
     later="EKS would answer InvalidParameterException",
 )
 def too_many_groups(cluster: ClusterConfig) -> Iterator[Problem]:
     if (count := len(set(cluster.security_groups))) > _MOST_SECURITY_GROUPS:
-        message = f"EKS takes five groups, and with eksmith's own there are {count + 1}"
-        yield Problem(("security_groups",), message, "merge their rules into fewer groups")
+        message = (
+            f"the control plane would have {count + 1} security groups, counting eksmith's, and EKS allows 5"
+        )
+        yield Problem(
+            ("security_groups",), message, f"list at most {_MOST_SECURITY_GROUPS}, by merging their rules"
+        )
 
 
 @rule(
@@ -36,25 +40,29 @@ def standard_too_late(cluster: ClusterConfig) -> Iterator[Problem]:
     release = eks_releases().get(cluster.version)
     if cluster.upgrade_policy == "standard" and release and release.standard_ends <= TABLE_DATE:
         message = f"standard support for {cluster.version} ended on {release.standard_ends}"
-        yield Problem(("upgrade_policy",), message, "use extended, or raise cluster.version first")
+        yield Problem(
+            ("upgrade_policy",), message, "set upgrade_policy: extended, or upgrade cluster.version first"
+        )
 
 
 @rule(
     "scaling-tier",
     "error",
-    "The AWS provider must know the control plane's scaling tier.",
+    "The version of the Terraform AWS provider must support the control plane's scaling tier.",
     later="terraform validate would refuse it",
 )
 def tier_of_newer_provider(cluster: ClusterConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if cluster.scaling_tier in _TIERS_OF_NEWER_PROVIDERS and not platform.aws.provider_version:
-        message = f"the AWS provider {PINNED_AWS_PROVIDER} doesn't know {cluster.scaling_tier}"
-        yield Problem(("scaling_tier",), message, "set aws.provider_version to a newer one, or use tier-4xl")
+        message = f"version {PINNED_AWS_PROVIDER} of the Terraform AWS provider doesn't support {cluster.scaling_tier}"
+        yield Problem(
+            ("scaling_tier",), message, "set aws.provider_version to a newer version, or use tier-4xl"
+        )
 
 
 @rule(
     "cluster-role-policies",
     "warning",
-    "A cluster role of yours should have the policies that Auto Mode and the add-ons need.",
+    "An existing IAM role in `cluster.role` should have the policies that Auto Mode and the add-ons need.",
     later="the cluster would be created, and then launch no node or give pods no address",
 )
 def policies_of_own_role(cluster: ClusterConfig, platform: PlatformConfig) -> Iterator[Problem]:
@@ -66,6 +74,11 @@ def policies_of_own_role(cluster: ClusterConfig, platform: PlatformConfig) -> It
         needed.update(entry.cluster_policies(entry.default_values(platform) | addon.values))
     if needed:
         message = (
-            f"eksmith attaches nothing to a role of yours, and this one needs {', '.join(sorted(needed))}"
+            f"this IAM role needs {', '.join(sorted(needed))}, and eksmith attaches no policies to an"
+            " existing role"
         )
-        yield Problem(("role",), message, "attach them, and suppress this")
+        yield Problem(
+            ("role",),
+            message,
+            "attach them with `aws iam attach-role-policy`, and then suppress this warning",
+        )

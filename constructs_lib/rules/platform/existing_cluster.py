@@ -10,10 +10,11 @@ from constructs_lib.config.karpenter import ExistingKarpenterConfig, KarpenterCo
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.rules.engine import Problem, rule
 
-_OWNERS = "remove it, and set this where the cluster is managed"
+_OWNERS = "remove this key, and make the change in the tool that created the cluster"
 _OWNERS_READ = (
-    "remove it. The owner can run `aws eks create-access-entry --kubernetes-groups GROUP` for each operator role,"
-    " and bind that group to a ClusterRole that may get and list what docs/on-call.md names"
+    "remove this key. The cluster's owner can run `aws eks create-access-entry --kubernetes-groups"
+    " GROUP` for each operator role, and bind that group to a ClusterRole that may get and list the"
+    " objects in docs/on-call.md"
 )
 _OF_THE_CLUSTER = (
     *(f"cluster.{key}" for key in ("public_access_cidrs", "private_access_cidrs", "service_cidr", "zones")),
@@ -70,13 +71,16 @@ def _given(platform: PlatformConfig, *keys: str) -> Iterator[KeyPath]:
 def options_without_effect(platform: PlatformConfig) -> Iterator[Problem]:
     if not platform.cluster.existing:
         return
-    message = "with cluster.existing, this is left to the cluster's owner"
+    message = "with cluster.existing, eksmith doesn't manage this setting: the cluster's owner does"
     of_the_vpc = ["network.existing.intra_subnets"] if platform.network.existing else _OF_A_NEW_VPC
     for path in _given(platform, *_OF_THE_CLUSTER, *of_the_vpc):
         yield Problem(path, message, _OWNERS)
     for path in _given(platform, "access.operator_kubernetes_read"):
         yield Problem(
-            path, "with cluster.existing, only the cluster's owner may give access to it", _OWNERS_READ
+            path,
+            "with cluster.existing, eksmith gives nobody access to the Kubernetes API: the cluster's"
+            " owner does",
+            _OWNERS_READ,
         )
     if platform.network.nat == "per_zone" and not platform.network.existing:
         yield Problem(("network", "nat"), message, _OWNERS)
@@ -87,18 +91,30 @@ def options_without_effect(platform: PlatformConfig) -> Iterator[Problem]:
     karpenter, access = platform.karpenter, platform.access
     no_nodes = not (platform.node_groups or karpenter.enabled)
     reasons = [
-        (no_nodes, _OF_NEW_NODES, "this applies to the nodes that eksmith adds, and it adds none"),
+        (
+            no_nodes,
+            _OF_NEW_NODES,
+            "this key applies only to nodes that eksmith adds, and the file has no node group and no Karpenter",
+        ),
         (
             not (platform.node_groups or karpenter.is_installed),
             ["nodes.policies"],
-            "this applies to the node roles that eksmith creates, and it creates none",
+            "this key applies only to node IAM roles that eksmith creates, and it creates none for this file",
         ),
-        (karpenter.existing, _OF_THE_CONTROLLER, "with karpenter.existing, eksmith installs no controller"),
-        (not access.ssm.enabled, ["nodes.existing.roles"], "this is for access.ssm, which is off"),
+        (
+            karpenter.existing,
+            _OF_THE_CONTROLLER,
+            "this key configures the Karpenter controller, which eksmith doesn't install with karpenter.existing",
+        ),
+        (
+            not access.ssm.enabled,
+            ["nodes.existing.roles"],
+            "this key is used only by access.ssm, which is off",
+        ),
         (
             not access.eice.enabled,
             ["nodes.existing.ssh_security_groups"],
-            "this is for access.eice, which is off",
+            "this key is used only by access.eice, which is off",
         ),
     ]
     for applies, keys, reason in reasons:
@@ -117,19 +133,23 @@ def options_without_the_cluster(platform: PlatformConfig) -> Iterator[Problem]:
         inner = (f"nodes.existing.{key}" for key in type(platform.nodes.existing).model_fields)
         for path in _given(platform, "karpenter.existing", *inner):
             fix = "remove it, or set cluster.existing: true"
-            yield Problem(path, "this describes a cluster that was built elsewhere", fix)
+            yield Problem(
+                path,
+                "this key is only for a cluster that another tool created, and cluster.existing isn't set",
+                fix,
+            )
 
 
 @rule(
     "existing-cluster-subnets",
     "error",
-    "With `cluster.existing`, `network.existing` must have a subnet.",
+    "With `cluster.existing`, `network.existing` must list at least one private subnet.",
     later="no node or endpoint could start",
 )
 def no_subnets(platform: PlatformConfig) -> Iterator[Problem]:
     if platform.cluster.existing and not platform.zones:
-        fix = "give each zone's subnet, or remove network.existing to have them looked up"
-        yield Problem(("network", "existing", "private_subnets"), "there is no subnet", fix)
+        fix = "list the id of each zone's private subnet, or remove network.existing so that eksmith looks them up"
+        yield Problem(("network", "existing", "private_subnets"), "no private subnet is listed", fix)
 
 
 @rule(
@@ -141,16 +161,22 @@ def no_subnets(platform: PlatformConfig) -> Iterator[Problem]:
 def role_or_profile(existing: ExistingKarpenterConfig) -> Iterator[Problem]:
     if bool(existing.node_role) == bool(existing.instance_profile):
         fix = "copy spec.role or spec.instanceProfile from `kubectl get ec2nodeclass -o yaml`"
-        yield Problem((), "this needs exactly one of node_role and instance_profile", fix)
+        yield Problem((), "set either node_role or instance_profile here, but not both", fix)
 
 
 @rule(
     "existing-karpenter-classes",
     "error",
     "With `karpenter.existing`, you must name your own `node_classes`.",
-    later="Helm would refuse to create the class `default` where the cluster has one",
+    later="Helm would refuse to create the EC2NodeClass `default` if the cluster already has one",
 )
 def unnamed_classes(karpenter: KarpenterConfig) -> Iterator[Problem]:
     if karpenter.existing and "node_classes" not in karpenter.model_fields_set:
-        fix = "add one with a name that the cluster doesn't use, as in node_classes: {eksmith: {}}"
-        yield Problem(("node_classes",), "no class is named", fix)
+        fix = (
+            "add a node class with a name that the cluster doesn't use yet, as in node_classes: {eksmith: {}}"
+        )
+        yield Problem(
+            ("node_classes",),
+            "node_classes isn't set, and the default name `default` may already be in use in the cluster",
+            fix,
+        )

@@ -10,7 +10,7 @@ from constructs_lib.rules.engine import Problem, rule
     "extends-no-effect",
     "warning",
     "In a file that extends another, a `null` or `{}` that changes nothing is probably a mistake.",
-    later="the base's value would be deployed",
+    later="the value from the file in `extends` would be deployed",
 )
 def no_effect(platform: PlatformConfig) -> Iterator[Problem]:
     for idle in platform._source.idle:

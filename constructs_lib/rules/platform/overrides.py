@@ -37,9 +37,9 @@ def unknown_stack(platform: PlatformConfig) -> Iterator[Problem]:
     kinds = list(built_in_stacks(platform))
     for stack in platform.overrides:
         if stack not in kinds:
-            fix = f"write one of {', '.join(kinds)}"
+            fix = f"the stacks are {', '.join(kinds)}"
             if _ADDRESS.fullmatch(stack):
-                fix = f"put the address under its stack: {fix}"
+                fix = f"put the resource's address under the name of its stack; {fix}"
             elif stack != "apps" and (guess := nearest(stack.removeprefix(f"{platform.name}-"), kinds)):
                 fix = f"did you mean {guess}? {fix}"
             yield Problem(("overrides", stack), f"this platform has no stack {quoted(stack)}", fix)
@@ -50,8 +50,12 @@ def malformed_address(platform: PlatformConfig) -> Iterator[Problem]:
     for stack, blocks in platform.overrides.items():
         for address in blocks if stack in built_in_stacks(platform) else ():
             if not _ADDRESS.fullmatch(address):
-                fix = "write TYPE.NAME as a plan shows it, without an index, and the arguments below it"
-                yield Problem(("overrides", stack, address), f"{quoted(address)} is not an address", fix)
+                fix = "write TYPE.NAME as `eksmith plan` shows it, without an index, and put the arguments under it"
+                yield Problem(
+                    ("overrides", stack, address),
+                    f"{quoted(address)} is not a Terraform resource address",
+                    fix,
+                )
 
 
 @checks(OVERRIDE_ARGUMENT)
@@ -65,8 +69,12 @@ def not_an_argument(platform: PlatformConfig) -> Iterator[Problem]:
                     yield Problem((*at, name), f"{name} can't be overridden in the file", fix)
                 elif not re.fullmatch(r"[\w-]+", name):
                     fix = "write a nested argument on its own line, indented under its block"
-                    yield Problem((*at, name), f"{quoted(name)} is not an argument's name", fix)
+                    yield Problem((*at, name), f"{quoted(name)} is not the name of a Terraform argument", fix)
             lifecycle = arguments.get("lifecycle", {})
             if not isinstance(lifecycle, dict) or set(lifecycle) - set(_LIFECYCLE):
                 fix = f"write a mapping, with keys from: {', '.join(_LIFECYCLE)}"
-                yield Problem((*at, "lifecycle"), "this is not a lifecycle that the file can set", fix)
+                yield Problem(
+                    (*at, "lifecycle"),
+                    "lifecycle is not a mapping, or has a key that can't be overridden in the file",
+                    fix,
+                )

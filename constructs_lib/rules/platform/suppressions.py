@@ -15,9 +15,21 @@ def invalid_suppressions(platform: PlatformConfig) -> Iterator[Problem]:
         path = ("suppress", code)
         if code not in severities:
             guess = nearest(code, (known for known, severity in severities.items() if severity == "warning"))
-            fix = f"did you mean {guess}?" if guess else "use the code in a warning's brackets"
+            fix = (
+                f"did you mean {guess}?"
+                if guess
+                else "copy the code from the warning's brackets, such as api-private-only"
+            )
             yield Problem(path, f"no rule has the code {quoted(code)}", fix)
         elif severities[code] == "error":
-            yield Problem(path, "this is an error, and only warnings can be suppressed", "remove this entry")
+            yield Problem(
+                path,
+                f"{code} is an error, and only warnings can be suppressed",
+                "remove this entry, and fix the error",
+            )
         elif not reason.strip():
-            yield Problem(path, "no reason is given", "say why the warning doesn't apply here")
+            yield Problem(
+                path,
+                "no reason is given for suppressing this warning",
+                "as the value, write why the warning doesn't apply to you",
+            )

@@ -25,14 +25,17 @@ _Tagged = PlatformConfig | MachineConfig | WorkloadRoleConfig | AddonConfig | Fa
 INVALID = Rule(
     code="tag-invalid",
     severity="error",
-    summary="A tag must have a length and characters that every service it reaches accepts.",
-    later="a validation error from IAM, EKS, EC2 or Auto Scaling",
+    summary="A tag's length and characters must be valid in every AWS service that gets the tag.",
+    later="IAM, EKS, EC2 or Auto Scaling would refuse the tag",
 )
 TOO_MANY = Rule(
     code="tag-count",
     severity="error",
-    summary=f"Nothing gets over {_MOST_TAGS} tags, counting those that eksmith, EKS and the autoscalers add.",
-    later="TagLimitExceeded",
+    summary=(
+        f"A resource can have at most {_MOST_TAGS} tags, counting those that eksmith, EKS and the"
+        " autoscalers add."
+    ),
+    later="AWS would answer TagLimitExceeded",
 )
 
 
@@ -51,12 +54,23 @@ def invalid_tags(section: _Tagged) -> Iterator[Problem]:
     for key, value in section.tags.items():
         path = ("tags", key)
         if not 0 < len(key) <= _LONGEST_KEY:
-            yield Problem(path, f"this key has {len(key)} characters", f"use 1 to {_LONGEST_KEY}")
+            yield Problem(
+                path, f"this tag's key has {len(key)} characters", f"use 1 to {_LONGEST_KEY} characters"
+            )
         if len(value) > _LONGEST_VALUE:
-            yield Problem(path, f"this value has {len(value)} characters", f"use at most {_LONGEST_VALUE}")
+            yield Problem(
+                path,
+                f"this tag's value has {len(value)} characters",
+                f"use at most {_LONGEST_VALUE} characters",
+            )
         if strict_service and (character := _refused_character(key + value)):
             fix = f"use letters, digits, spaces and {_PUNCTUATION}"
-            yield Problem(path, f"this tag reaches {strict_service}, which refuses {quoted(character)}", fix)
+            yield Problem(
+                path,
+                f"this tag is set on {strict_service} resources, and {strict_service} doesn't allow"
+                f" {quoted(character)} in a tag",
+                fix,
+            )
 
 
 @checks(INVALID)
@@ -64,8 +78,13 @@ def keys_by_case(platform: PlatformConfig) -> Iterator[Problem]:
     first: dict[str, str] = {}
     for key in platform.tags:
         if (other := first.setdefault(key.lower(), key)) != key:
-            message = f"IAM takes this and {quoted(other)} for the same key"
-            yield Problem(("tags", key), message, "keep one", later="InvalidInput: Duplicate tag keys found")
+            message = f"IAM ignores case in tag keys, so this key is the same as {quoted(other)}"
+            yield Problem(
+                ("tags", key),
+                message,
+                "remove one of the two tags",
+                later="IAM would answer InvalidInput: Duplicate tag keys found",
+            )
 
 
 def _controller_keys(group: NodeGroupConfig, platform: PlatformConfig) -> dict[str, str]:
@@ -78,7 +97,10 @@ def _controller_keys(group: NodeGroupConfig, platform: PlatformConfig) -> dict[s
 def controller_keys(group: NodeGroupConfig, platform: PlatformConfig) -> Iterator[Problem]:
     for key, controller in _controller_keys(group, platform).items():
         if len(key) > _LONGEST_KEY:
-            message = f"{controller} needs the tag {quoted(key)}, which is too long for a key"
+            message = (
+                f"{controller} needs the tag {quoted(key)}, and a tag's key can have at most {_LONGEST_KEY}"
+                " characters"
+            )
             yield Problem((), message, f"shorten that label or taint by {len(key) - _LONGEST_KEY} characters")
 
 
@@ -91,16 +113,23 @@ def controller_keys(group: NodeGroupConfig, platform: PlatformConfig) -> Iterato
 def reserved_tags(section: _Tagged) -> Iterator[Problem]:
     for key in section.tags:
         if key.lower().startswith("aws:"):
-            yield Problem(("tags", key), "AWS keeps the prefix aws: for itself", "use another key")
+            yield Problem(
+                ("tags", key), "tag keys that begin with aws: are reserved for AWS", "use another key"
+            )
         elif key.lower() in (CLUSTER_TAG, GROUP_TAG, RELAY_TAG):
-            yield Problem(("tags", key), "eksmith sets this tag, and finds nodes by it", "remove it")
+            yield Problem(
+                ("tags", key), "eksmith sets this tag itself, and uses it to find nodes", "remove it"
+            )
         elif (key in KARPENTER.added_tags or key.startswith("kubernetes.io/cluster")) and (
             isinstance(section, NodeClassConfig)
             or (isinstance(section, PlatformConfig) and section.karpenter.classes)
         ):
             later = "the API server would refuse the EC2NodeClass"
             yield Problem(
-                ("tags", key), "Karpenter sets this tag, and refuses it in a node class", "remove it", later
+                ("tags", key),
+                "Karpenter sets this tag itself, and doesn't allow it in an EC2NodeClass",
+                "remove it",
+                later,
             )
 
 
@@ -116,7 +145,11 @@ def _count(machine: MachineConfig, platform: PlatformConfig | None) -> int:
 
 
 def _too_many(count: int, counted: str) -> Problem:
-    return Problem(("tags",), f"with {counted}, there are {count} tags", f"drop {count - _MOST_TAGS}")
+    return Problem(
+        ("tags",),
+        f"there would be {count} tags, counting {counted}, and AWS allows {_MOST_TAGS}",
+        f"remove {count - _MOST_TAGS} of your tags",
+    )
 
 
 @checks(TOO_MANY)
@@ -128,7 +161,9 @@ def too_many_alone(machine: MachineConfig) -> Iterator[Problem]:
 @checks(TOO_MANY)
 def too_many_together(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if _count(machine, None) <= _MOST_TAGS < (count := _count(machine, platform)):
-        yield _too_many(count, "the platform's, and those added for the nodes and their autoscaler")
+        yield _too_many(
+            count, "the top-level tags and those that are added for the nodes and their autoscaler"
+        )
 
 
 @checks(TOO_MANY)
@@ -136,10 +171,10 @@ def too_many_on_one(
     section: WorkloadRoleConfig | AddonConfig | FargateProfileConfig, platform: PlatformConfig
 ) -> Iterator[Problem]:
     if section.tags and (count := len(section.tags | platform.tags)) > _MOST_TAGS:
-        yield _too_many(count, "the platform's")
+        yield _too_many(count, "the top-level tags")
 
 
 @checks(TOO_MANY)
 def too_many_everywhere(platform: PlatformConfig) -> Iterator[Problem]:
     if (count := len(platform.tags) + _MOST_ADDED_ELSEWHERE) > _MOST_TAGS:
-        yield _too_many(count, "eksmith's own")
+        yield _too_many(count, "those that eksmith adds")

@@ -74,7 +74,7 @@ def lists_as_text(section: Model) -> Iterator[Problem]:
         if len(parts := _parts(text, path[0])) > 1:
             items = ", ".join(map(quoted, parts[:5])) + (", ..." if parts[5:] else "")
             yield Problem(
-                path, f"{quoted(text)} is read as one value", f"for several, write a list: [{items}]"
+                path, f"{quoted(text)} is read as one value", f"for several values, write a list: [{items}]"
             )
         elif parts and text.endswith((",", ";")):
             yield Problem(
@@ -103,16 +103,19 @@ def invisible_characters(section: Model) -> Iterator[Problem]:
         if odd := invisible_in(text):
             line = next(each for each in text.split("\n") if odd in each)
             fix = "delete it, or type a plain space in its place"
-            yield Problem(path, f"{quoted(line)} holds the invisible character {named(odd)}", fix)
+            yield Problem(path, f"{quoted(line)} contains the invisible character {named(odd)}", fix)
         elif not is_free_form and text.strip() and text != text.strip():
-            fix = "remove it; a value after | or > ends in a line break unless you write |- or >-"
+            fix = (
+                "remove the white space. YAML ends a value after | or > with a line break, unless you"
+                " write |- or >-"
+            )
             yield Problem(path, f"{quoted(text)} begins or ends with white space", fix)
 
 
 @checks(INVISIBLE)
 def lost_separators(platform: PlatformConfig) -> Iterator[Problem]:
     for path, separator in platform._source.lost_separators.items():
-        message = f"this holds the invisible character {named(separator)}, which YAML reads as a line break"
+        message = f"this value contains the invisible character {named(separator)}, which YAML reads as a line break"
         yield Problem(
             path, message, "delete it", later="a space or a line break would be deployed in its place"
         )

@@ -23,8 +23,11 @@ _VERSION = ("version",)
 UNKNOWN = Rule(
     code="version-unknown",
     severity="warning",
-    summary=f"The versions of Kubernetes and Karpenter should be in eksmith's table of {TABLE_DATE}.",
-    later="the deploy would fail if the version doesn't exist, or doesn't go with the others",
+    summary=(
+        "The versions of Kubernetes and Karpenter should be ones that eksmith knows. Its list is from"
+        f" {TABLE_DATE}."
+    ),
+    later="the deploy would fail if the version doesn't exist, or isn't compatible with the other versions",
 )
 KARPENTER = Rule(
     code="karpenter-version",
@@ -46,42 +49,70 @@ def _newest() -> str:
 )
 def ended(cluster: ClusterConfig) -> Iterator[Problem]:
     if is_older(cluster.version, oldest := supported_from()):
-        fix = f'use "{oldest}" to "{_newest()}"; a running cluster rises one version a deploy'
-        yield Problem(_VERSION, f"EKS no longer supports {cluster.version}", fix)
+        fix = (
+            f'use a version from "{oldest}" to "{_newest()}". Upgrade a running cluster by one minor'
+            " version in each deploy"
+        )
+        yield Problem(_VERSION, f"EKS no longer supports Kubernetes {cluster.version}", fix)
 
 
 @rule(
     "version-extended",
     "warning",
     "The cluster's version should be in standard support.",
-    later="AWS would bill extended support, and upgrade the cluster itself when that ends",
+    later=(
+        "the control plane would cost six times as much, and AWS would upgrade it when extended support ends"
+    ),
 )
 def extended(cluster: ClusterConfig) -> Iterator[Problem]:
     release = eks_releases().get(cluster.version)
     if release and release.standard_ends <= TABLE_DATE < release.extended_ends:
-        message = f"{cluster.version} is in extended support, from {release.standard_ends} to {release.extended_ends}"
-        yield Problem(_VERSION, message, f'move towards "{_newest()}", one version a deploy')
+        message = (
+            f"Kubernetes {cluster.version} is in extended support, from {release.standard_ends} to"
+            f" {release.extended_ends}"
+        )
+        yield Problem(
+            _VERSION,
+            message,
+            f'upgrade towards "{_newest()}", by one minor version in each deploy. `eksmith upgrade` checks'
+            " each step",
+        )
 
 
 @checks(UNKNOWN)
 def newer_cluster(cluster: ClusterConfig) -> Iterator[Problem]:
     if is_older(_newest(), cluster.version):
-        fix = "make sure that EKS offers it, and that your AMI releases and Karpenter support it; then suppress this"
-        yield Problem(_VERSION, f"the newest version that eksmith knows is {_newest()}", fix)
+        fix = (
+            "check that EKS offers it, and that your AMI releases and Karpenter support it. Then suppress"
+            " this warning"
+        )
+        yield Problem(
+            _VERSION,
+            f"Kubernetes {cluster.version} is newer than {_newest()}, the newest version that eksmith knows",
+            fix,
+        )
 
 
 @checks(UNKNOWN)
 def newer_karpenter(karpenter: KarpenterConfig) -> Iterator[Problem]:
     if is_older(NEWEST_KARPENTER, karpenter.version, parts=2):
-        fix = "read its upgrade guide for new permissions and CRD changes; then suppress this"
-        yield Problem(_VERSION, f"the newest Karpenter that eksmith knows is {NEWEST_KARPENTER}", fix)
+        fix = "check Karpenter's upgrade guide for new IAM permissions and CRD changes. Then suppress this warning"
+        yield Problem(
+            _VERSION,
+            f"Karpenter {karpenter.version} is newer than {NEWEST_KARPENTER}, the newest version that"
+            " eksmith knows",
+            fix,
+        )
 
 
 @checks(KARPENTER)
 def before_v1(karpenter: KarpenterConfig) -> Iterator[Problem]:
     if is_older(karpenter.version, "1"):
         yield Problem(
-            _VERSION, "eksmith writes the v1 APIs, which came with 1.0", f"use {NEWEST_KARPENTER}.x"
+            _VERSION,
+            f"Karpenter {karpenter.version} lacks the v1 APIs that eksmith uses, which came with"
+            " Karpenter 1.0",
+            f"use Karpenter {NEWEST_KARPENTER}.x",
         )
 
 
@@ -93,16 +124,16 @@ def older_than_cluster(karpenter: KarpenterConfig, platform: PlatformConfig) -> 
     release = eks_releases().get(min(kubernetes, _newest(), key=numbers))
     if release and is_older(karpenter.version, release.least_karpenter):
         message = f"Karpenter {karpenter.version} doesn't support Kubernetes {kubernetes}"
-        yield Problem(_VERSION, message, f"use {release.least_karpenter} or later")
+        yield Problem(_VERSION, message, f"use Karpenter {release.least_karpenter} or later")
 
 
 @rule(
     "provider-version",
     "error",
-    f"The AWS provider must be {PINNED_AWS_PROVIDER}, which the bindings are generated from, or later.",
+    f"The Terraform AWS provider must be version {PINNED_AWS_PROVIDER} or later.",
     later="Terraform may refuse arguments that the older provider lacks",
 )
 def older_provider(aws: AwsConfig) -> Iterator[Problem]:
     if aws.provider_version and is_older(aws.provider_version, PINNED_AWS_PROVIDER):
-        message = f"this is older than {PINNED_AWS_PROVIDER}"
+        message = f"eksmith needs version {PINNED_AWS_PROVIDER} or later of the Terraform AWS provider"
         yield Problem(("provider_version",), message, "remove it, or give a later version")

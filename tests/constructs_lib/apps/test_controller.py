@@ -188,7 +188,7 @@ def test_the_method_refuses_when_the_vpc_lacks_an_endpoint(tmp_path):
 
 @pytest.mark.parametrize(
     ("config", "words"),
-    [(lib.EfsConfig(), "needs subnet_ids"), (lib.CertManagerConfig(acme={}), "no way to prove")],
+    [(lib.EfsConfig(), "needs subnet_ids"), (lib.CertManagerConfig(acme={}), "no challenge solver")],
 )
 def test_alone_it_says_what_a_platform_would_have_given(tmp_path, config, words):
     stack = TerraformStack(App(outdir=str(tmp_path)), "own")

@@ -42,7 +42,7 @@ NODE_CONFIG = (
 CASES = [
     Case("prefix-target-zero", cni(NO_PREFIX), cni(NO_PREFIX | {"WARM_IP_TARGET": "5"})),
     Case("prefix-target-zero", cni(NO_PREFIX), cni({"WARM_PREFIX_TARGET": "0"})),
-    Case("custom-networking", cni(CUSTOM), WHOLE, says="makes an ENIConfig"),
+    Case("custom-networking", cni(CUSTOM), WHOLE, says="creates an ENIConfig"),
     Case(
         "custom-networking", cni(CUSTOM, eniConfig=eni_config("a", "b")), WHOLE, says="ENI_CONFIG_LABEL_DEF"
     ),
@@ -66,7 +66,7 @@ CASES = [
         "pod-limit-high",
         group(**TOML),
         group(**TOML) | {"addons": {"vpc-cni": False}},
-        says="addresses for 17",
+        says="addresses for only 17",
     ),
     Case("pod-limit-high", WHOLE, WHOLE | {"karpenter": {"values": {"settings": {"reservedENIs": "1"}}}}),
     Case("pod-security-groups", POD_GROUPS | group(), POD_GROUPS | group(instance_types="m6i.large")),

@@ -28,13 +28,13 @@ CASES = [
         "container-resources",
         karpenter(requests=LARGE),
         karpenter(requests=LARGE, limits=LARGE),
-        says="eksmith's limit of 1Gi",
+        says="eksmith's default limit of 1Gi",
     ),
     Case(
         "container-resources",
         karpenter(limits={"cpu": "200m"}),
         karpenter(limits={"cpu": 0.5}),
-        says="eksmith's request",
+        says="eksmith's default request",
     ),
     Case(
         "container-resources",

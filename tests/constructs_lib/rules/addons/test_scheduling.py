@@ -68,7 +68,7 @@ CASES = [
         group(instance_types=["t3.small"]),
         says="memory",
     ),
-    Case("pods-unschedulable", MICRO | {"cluster_autoscaler": True}, MICRO, says="pod slots"),
+    Case("pods-unschedulable", MICRO | {"cluster_autoscaler": True}, MICRO, says="pod limit"),
     Case("pods-unschedulable", PICKY, PICKY | group(labels={"role": "system"}), says="lacks the label"),
     Case(
         "pods-unschedulable",

@@ -112,7 +112,7 @@ CASES = [
             }
         },
         {"manifests": {"a": {"objects": thing()}, "b": {"objects": thing(), "namespace": "kube-system"}}},
-        says="manifests.a already has the ConfigMap default/one",
+        says="manifests.a already creates the ConfigMap default/one",
     ),
     Case("object-owned-twice", manifest(thing("Namespace", name="shop")) | SHOP, SHOP),
     Case("object-owned-twice", manifest(AWS_AUTH), manifest(thing(name="aws-auth"))),

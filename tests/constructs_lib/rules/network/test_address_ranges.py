@@ -71,7 +71,7 @@ CASES = [
         at="network.zones[2]",
     ),
     # A full t3.medium has 18 addresses, and a /23 has room for 28 of them.
-    Case("subnet-room", group(57), group(56), says="has 507 addresses"),
+    Case("subnet-room", group(57), group(56), says="has 507 IP addresses"),
     Case("service-range", cluster(service_cidr="10.0.0.0/11"), cluster(service_cidr="172.16.0.0/12")),
     Case("service-range", cluster(service_cidr="172.20.0.0/25"), cluster(service_cidr="172.20.0.0/24")),
     Case("service-range", cluster(service_cidr="100.64.0.0/16"), cluster(service_cidr="192.168.0.0/16")),

@@ -37,8 +37,8 @@ POD_GROUPS = network(pod_security_groups=True)
 CASES = [
     Case("pod-range", network(pod_cidr="100.64.0.0/10"), FINE, says="can't be a /10"),
     Case("pod-range", network(pod_cidr="10.0.128.0/17"), network(pod_cidr="10.2.0.0/16"), says="overlaps"),
-    Case("pod-range", network(pod_cidr="192.168.0.0/16"), FINE, says="another block"),
-    Case("pod-range", network(pod_cidr="198.19.0.0/16"), FINE, says="reserved"),
+    Case("pod-range", network(pod_cidr="192.168.0.0/16"), FINE, says="different RFC 1918"),
+    Case("pod-range", network(pod_cidr="198.19.0.0/16"), FINE, says="secondary range"),
     Case("pod-range", network(cidr="10.1.0.0/16", pod_cidr="10.0.0.0/16"), FINE, at="network.pod_cidr"),
     Case(
         "pod-range-overlap",
@@ -47,8 +47,8 @@ CASES = [
     ),
     Case("pod-subnet", network(pod_cidr="100.64.0.0/26"), network(pod_cidr="100.64.0.0/24"), says="/24"),
     Case("pod-subnet", {"network": {"pod_cidr": "100.64.0.0/26"}}, {"network": {"pod_cidr": PODS}}),
-    Case("pod-subnet", given("100.64.0.0/19"), given("100.64.0.0/19", pod_cidr=PODS), says="no pod range"),
-    Case("pod-subnet", given("100.65.0.0/19", pod_cidr=PODS), FINE, says="can't be a subnet"),
+    Case("pod-subnet", given("100.64.0.0/19"), given("100.64.0.0/19", pod_cidr=PODS), says="isn't set"),
+    Case("pod-subnet", given("100.65.0.0/19", pod_cidr=PODS), FINE, says="outside network.pod_cidr"),
     Case(
         "pod-subnet",
         given("100.64.0.0/17", pod_cidr=PODS),

@@ -23,7 +23,7 @@ CASES = [
     Case("version-unknown", cluster(version="1.37"), cluster(version="1.36")),
     Case("version-unknown", karpenter("1.15.0"), karpenter("1.14.9")),
     Case("karpenter-version", karpenter("0.37.0"), cluster(version="1.37"), says="v1 APIs"),
-    Case("karpenter-version", karpenter("1.12.9"), karpenter("1.13.0"), says="use 1.13 or later"),
+    Case("karpenter-version", karpenter("1.12.9"), karpenter("1.13.0"), says="use Karpenter 1.13 or later"),
     Case(
         "karpenter-version",
         karpenter("1.9.0") | cluster(version="1.37"),

@@ -18,7 +18,8 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from constructs_lib.facts.addons import ANY_ITEM, ANY_KEY, TABLES, Shape, build_order
+from constructs_lib.facts.addons import ANY_ITEM, ANY_KEY, Shape, build_order
+from constructs_lib.facts.table_files import TABLES
 from constructs_lib.facts.versions import eks_releases
 
 _DEPTH = 5

@@ -1,15 +1,13 @@
-"""What EKS publishes of its add-ons, and the values that add-ons and charts take."""
+"""The versions of EKS's add-ons, and the values that add-ons and charts accept."""
 
 import csv
 import re
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
-from constructs_lib.facts.table_files import table_lines
+from constructs_lib.facts.table_files import TABLES, table_lines
 
 ADDONS_DATE = "2026-08-22"
-TABLES = Path(__file__).parent / "tables"
 ANY_KEY, ANY_ITEM = "*", "[]"
 
 
@@ -20,7 +18,7 @@ class Shape:
     types: frozenset[str] = frozenset()
     """JSON Schema's names. Empty: any."""
     is_closed: bool = False
-    """A mapping that takes only the keys which have shapes of their own."""
+    """True for a mapping that accepts only the keys that have a Shape."""
     required: frozenset[str] = frozenset()
 
 
@@ -41,7 +39,7 @@ def _shapes(folder: str, name: str) -> Shapes:
 
 
 def addon_shapes(name: str) -> Shapes:
-    """They refuse only what every version of the add-on refuses."""
+    """The shapes refuse only what every version of the add-on refuses."""
     return _shapes("addon_values", name)
 
 

@@ -64,5 +64,5 @@ def principal_key(arn: str) -> str:
 
 
 def parameter_arn(partition: str, region: str, name: str) -> str:
-    """Of an SSM parameter in any account, or in none as AWS's are. `name` may be an ARN already."""
+    """The ARN of an SSM parameter in any account, or of a public one. `name` may be an ARN already."""
     return name if name.startswith("arn:") else f"arn:{partition}:ssm:{region}:*:parameter/{name.lstrip('/')}"

@@ -14,7 +14,7 @@ class Limits:
     """None where IOPS can't be chosen."""
     iops_a_gib: int = 0
     free_iops: int = 0
-    """What a volume of any size gets. Without it, IOPS must be given."""
+    """The IOPS that a volume of any size gets. Where this is 0, the IOPS must be given."""
 
 
 LIMITS = {

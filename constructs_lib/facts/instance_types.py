@@ -39,12 +39,12 @@ class Capacity:
 
     @property
     def max_pods(self) -> int:
-        """With the VPC CNI's defaults: an address a pod, less each interface's own, and two on the host."""
+        """With the VPC CNI's defaults: one pod for each secondary address, and two on the host's network."""
         return self.interfaces * (self.addresses_per_interface - 1) + 2
 
     @property
     def most_pods_advised(self) -> int:
-        """The ceiling that EKS gives a managed group."""
+        """The most pods that EKS allows on a managed node group's node."""
         return 110 if self.cpus < 30 else 250
 
 
@@ -66,7 +66,7 @@ def known_instance_types() -> list[str]:
 
 
 def hardware_of(instance_type: str) -> Hardware | None:
-    """All sizes of a family share it. None for a family that is newer than the table: never a guess."""
+    """All sizes of a family have the same. None for a family that is newer than the table."""
     return _families().get(instance_type.partition(".")[0])
 
 

@@ -27,7 +27,7 @@ CLUSTER_SCOPED_CUSTOM = frozenset({
     ("snapshot.storage.k8s.io", "VolumeSnapshotClass"),
 })
 # fmt: on
-"""Those of the controllers that eksmith installs, from their CRDs, by group and kind."""
+"""The cluster-scoped kinds of the controllers that eksmith installs, as (group, kind). Source: their CRDs."""
 
 POD_SPEC_AT = {
     "Pod": ("spec",),

@@ -15,21 +15,21 @@ def _rows(table: str) -> list[list[str]]:
 
 @cache
 def rates() -> dict[str, float]:
-    """Everything but instances. A name ends in its unit of time."""
+    """The price of everything but instances. Each name ends in `_hour` or `_month`."""
     return {name: float(usd) for name, usd, *_ in _rows("prices.csv")}
 
 
 @cache
 def instance_prices() -> dict[str, float]:
-    """For an hour on demand, with Linux."""
+    """The hourly on-demand price of each instance type, with Linux."""
     return {name: float(usd) for name, usd in _rows("instance_prices.csv")[1:]}
 
 
 def prices_date() -> str:
-    """That of the oldest price."""
+    """The date of the oldest price."""
     return min(_rows("instance_prices.csv")[0][1], *(row[2] for row in _rows("prices.csv")))
 
 
 CONTROL_PLANE_HOURLY = rates()["control_plane_hour"]
 EXTENDED_SUPPORT_HOURLY = CONTROL_PLANE_HOURLY + rates()["extended_support_hour"]
-"""For the control plane in all, and not on top of the standard price."""
+"""The whole price of a control plane in extended support, including the standard price."""

@@ -1,11 +1,12 @@
-"""The newest AMI releases and charts that eksmith knows. Unlike the defaults of the keys, these move."""
+"""The newest AMI releases and charts that eksmith knows. Unlike the keys' defaults, these are updated."""
 
 import csv
 
 from constructs_lib.facts.table_files import table_lines
 
 AMIS_DATE = "2026-08-05"
-CHARTS_DATE = "2026-08-22"
+CHARTS_DATE = "2026-08-20"
+"""Each is the day on which the newest release in its table came out."""
 
 
 def ami_releases(system: str) -> dict[str, list[str]]:

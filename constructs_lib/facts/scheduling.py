@@ -2,10 +2,11 @@
 
 import tomllib
 from functools import cache
-from pathlib import Path
 from typing import Any
+
+from constructs_lib.facts.table_files import TABLES
 
 
 @cache
 def scheduling_facts() -> dict[str, Any]:
-    return tomllib.loads((Path(__file__).parent / "tables/scheduling.toml").read_text(encoding="utf-8"))
+    return tomllib.loads((TABLES / "scheduling.toml").read_text(encoding="utf-8"))

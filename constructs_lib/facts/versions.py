@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
+
+from constructs_lib.facts.table_files import table_lines
 
 TABLE_DATE = "2026-12-25"
 """Support is judged as of this day and never by the clock, so that a file's findings don't change overnight."""
@@ -20,8 +21,7 @@ class EksRelease:
 
 @cache
 def eks_releases() -> dict[str, EksRelease]:
-    lines = (Path(__file__).parent / "tables/eks_versions.csv").read_text().splitlines()
-    rows = (line.split(",") for line in lines if not line.startswith("#"))
+    rows = (line.split(",") for line in table_lines("eks_versions.csv"))
     return {version: EksRelease(*rest) for version, *rest in rows}
 
 

@@ -1,6 +1,9 @@
 """A healthy cluster built by AWS calls alone, laid out as terraform-aws-eks does it. Kubernetes is a dictionary."""
 
 import json
+import re
+import shlex
+import subprocess
 
 from eksmith.sandbox.aws.node_images import find_family
 from tests.support.emulated_aws import unique
@@ -22,6 +25,15 @@ def workload(name, namespace="kube-system", image="any", **status):
     metadata = {"name": name, "namespace": namespace, "creationTimestamp": "2020-01-01T00:00:00Z"}
     pods = {"serviceAccountName": name, "containers": [{"image": image}]}
     return {"metadata": metadata, "spec": {"replicas": 2, "template": {"spec": pods}}, "status": status}
+
+
+def run_aws_commands(fix):
+    """Runs the commands that a fix quotes, with the real AWS CLI."""
+    commands = re.findall("`(aws .*?)`", fix)
+    assert commands, fix
+    for command in commands:
+        done = subprocess.run(shlex.split(command), capture_output=True, text=True)
+        assert done.returncode == 0, (command, done.stderr)
 
 
 class Objects(dict):

@@ -1,7 +1,6 @@
 """A cluster built without eksmith, and no file. The real AWS CLI runs each fix that doctor prints."""
 
 import json
-import re
 import shlex
 import subprocess
 from datetime import UTC, datetime, timedelta
@@ -17,23 +16,14 @@ from eksmith.doctor.reader import RefusedReadError
 from eksmith.doctor.run_checks import examine_target
 from tests.support.canned_aws import CannedAws
 from tests.support.config_files import write
-from tests.support.emulated_aws import serve
-from tests.support.owned_cluster import SYSTEM_APPS, OwnedCluster, rule, workload
+from tests.support.owned_cluster import SYSTEM_APPS, OwnedCluster, rule, run_aws_commands, workload
 
 EVERYWHERE = [{"IpProtocol": "-1", "IpRanges": [{"CidrIp": "0.0.0.0/0"}]}]
 FAULTS = {}
 
 
-@pytest.fixture(scope="module")
-def aws():
-    with serve() as emulated:
-        yield emulated
-
-
 @pytest.fixture
-def cluster(aws, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("AWS_ENDPOINT_URL", aws.url)
+def cluster(aws, monkeypatch):
     built = OwnedCluster(aws)
     monkeypatch.setattr(ClusterApi, "connect", lambda *_: built.objects)
     built.target = choose_target(cluster=built.name, region="us-east-1")
@@ -53,11 +43,7 @@ def problem(cluster, code):
 
 
 def cure(cluster, found):
-    commands = re.findall("`(aws .*?)`", found.fix)
-    assert commands, found.fix
-    for command in commands:
-        done = subprocess.run(shlex.split(command), capture_output=True, text=True)
-        assert done.returncode == 0, (command, done.stderr)
+    run_aws_commands(found.fix)
     assert findings(cluster) == []
 
 

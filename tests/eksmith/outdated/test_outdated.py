@@ -20,7 +20,7 @@ from eksmith.outdated.survey import survey
 from eksmith.versions import is_newer
 from tests.support.canned_aws import CannedAws
 from tests.support.config_files import ADMIN, write
-from tests.support.emulated_aws import MIME, encoded, serve, unique
+from tests.support.emulated_aws import MIME, encoded, unique
 from tests.support.examples import CONFIGURATIONS
 from tests.support.repository import REPOSITORY
 
@@ -45,17 +45,10 @@ def rows(*arguments):
     return {row["key"]: row for row in platforms[0]["components"]}
 
 
-@pytest.fixture(scope="module")
-def emulator():
-    with serve() as aws:
-        yield aws
-
-
 @pytest.fixture
-def aws(emulator, monkeypatch):
-    monkeypatch.setenv("AWS_ENDPOINT_URL", emulator.url)
+def aws(aws, monkeypatch):
     monkeypatch.setattr("eksmith.doctor.reader.Reader.resources", lambda *_: [])  # it has no Kubernetes
-    return emulator
+    return aws
 
 
 def test_write_changes_only_the_pins_and_is_then_quiet(tmp_path):

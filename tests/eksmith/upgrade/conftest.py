@@ -8,7 +8,6 @@ from typer.testing import CliRunner
 from eksmith.aws import ClusterApi
 from eksmith.cli import app
 from eksmith.sandbox.aws.eks.store import CLUSTERS
-from tests.support.emulated_aws import serve
 from tests.support.owned_cluster import Objects, workload
 
 
@@ -71,17 +70,8 @@ class Cluster:
         }
 
 
-@pytest.fixture(scope="module")
-def aws():
-    with serve() as emulated:
-        yield emulated
-
-
 @pytest.fixture
-def cluster_at(aws, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("AWS_ENDPOINT_URL", aws.url)
-
+def cluster_at(aws, monkeypatch):
     def build(version):
         built = Cluster(aws, version)
         monkeypatch.setattr(ClusterApi, "connect", lambda *_: built.objects)

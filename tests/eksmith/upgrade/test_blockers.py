@@ -1,14 +1,10 @@
 """Each blocker, planted on a cluster that has no configuration file."""
 
-import re
-import shlex
-import subprocess
-
 import pytest
 from botocore.exceptions import ClientError
 
 from eksmith.aws import ApiUnavailableError, Aws, ClusterApi
-from tests.support.owned_cluster import SYSTEM_APPS, workload
+from tests.support.owned_cluster import SYSTEM_APPS, run_aws_commands, workload
 
 CALLS = {
     "deprecationDetails": [
@@ -32,9 +28,7 @@ def blocker(cluster, target, code, *words):
 
 
 def cure(cluster, target, found):
-    """The real AWS CLI runs the fix."""
-    [command] = re.findall("`(aws .*?)`", found["fix"])
-    subprocess.run(shlex.split(command), check=True, capture_output=True)
+    run_aws_commands(found["fix"])
     assert cluster.report(target)["found"] == []
 
 

@@ -8,8 +8,8 @@ from constructs import Construct
 
 from constructs_lib.cluster.ref import ClusterRef
 from constructs_lib.names import CLUSTER_TAG, fit
+from constructs_lib.policies.cluster_instances import ClusterInstances
 from constructs_lib.policies.document import Statement, document
-from constructs_lib.policies.operator import ClusterInstances
 from constructs_lib.terraform.ids import principal_id
 from constructs_lib.terraform.text import expression, literal, term
 

@@ -77,8 +77,8 @@ class AccessConfig(Model):
     """The IAM roles of the people who may open a shell on the nodes. eksmith attaches the operator policies to
     them, so they must be in this AWS account."""
     operator_kubernetes_read: bool = False
-    """Lets `operator_roles` read the Kubernetes objects that the commands `nodes`, `doctor`, `run` and `logs` need.
-    That does not include Secrets."""
+    """Lets `operator_roles` read the Kubernetes objects that the commands `nodes`, `doctor`, `run`, `logs` and
+    `upgrade` need. That does not include Secrets."""
     operator_run_command: bool = False
     """Lets `operator_roles` use SSM Run Command. They can then run commands as root on every node, with no SSH key
     and no transcript."""

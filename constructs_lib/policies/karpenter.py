@@ -47,7 +47,7 @@ def controller_statements(
             [node_role_arn, *class_role_arns],
             {"StringEquals": {"iam:PassedToService": ec2_service(partition)}},
         ),
-        # A class's finalizer looks for profiles to clean up, and would hang if it were denied.
+        # An EC2NodeClass's finalizer looks for instance profiles to clean up, and would hang if it were denied.
         allow("ReadProfiles", ["iam:GetInstanceProfile"], [f"arn:{partition}:iam::*:instance-profile/*"]),
         allow("ListProfiles", ["iam:ListInstanceProfiles"], ["*"]),
         allow("ReadCluster", ["eks:DescribeCluster"], [cluster_arn]),

@@ -1,4 +1,4 @@
-"""What `nodes`, `doctor`, `run` and `logs` read from the Kubernetes API. No Secret is among it."""
+"""What `nodes`, `doctor`, `run`, `logs` and `upgrade` read from the Kubernetes API. They read no Secret."""
 
 from dataclasses import dataclass
 
@@ -31,5 +31,6 @@ CLUSTER_READS = (
     Read("karpenter.k8s.aws", ("ec2nodeclasses",)),
     Read("karpenter.sh", ("nodepools",)),
     Read("networking.k8s.io", ("ingressclasses", "ingresses")),
+    Read("policy", ("poddisruptionbudgets",)),
     Read("storage.k8s.io", ("storageclasses",)),
 )

@@ -1,4 +1,4 @@
-"""What AWS Load Balancer Controller 3.5 may do. A test holds it to the policy that the project publishes."""
+"""What AWS Load Balancer Controller 3.5 may do. A test compares it with the policy that the project publishes."""
 
 from constructs_lib.policies.document import Conditions, Statement, allow
 
@@ -7,9 +7,9 @@ CLUSTER_TAG = "elbv2.k8s.aws/cluster"
 
 _ELB = "elasticloadbalancing"
 _IN_REQUEST, _ON_RESOURCE = f"aws:RequestTag/{CLUSTER_TAG}", f"aws:ResourceTag/{CLUSTER_TAG}"
-_TAGS_IT: Conditions = {"Null": {_IN_REQUEST: "false"}}
-_IS_ITS_OWN: Conditions = {"Null": {_ON_RESOURCE: "false"}}
-_KEEPS_ITS_TAG: Conditions = {"Null": {_IN_REQUEST: "true", _ON_RESOURCE: "false"}}
+_ADDS_CLUSTER_TAG: Conditions = {"Null": {_IN_REQUEST: "false"}}
+_HAS_CLUSTER_TAG: Conditions = {"Null": {_ON_RESOURCE: "false"}}
+_KEEPS_CLUSTER_TAG: Conditions = {"Null": {_IN_REQUEST: "true", _ON_RESOURCE: "false"}}
 
 
 def _actions(service: str, verbs: str, things: str) -> list[str]:
@@ -71,7 +71,7 @@ def load_balancer_statements(partition: str) -> list[Statement]:
             {"StringEquals": {"iam:AWSServiceName": f"{_ELB}.amazonaws.com"}},
         ),
         allow("Firewalls", _FIREWALLS, ["*"]),
-        # On any group, since it opens the nodes' own to its load balancers.
+        # On any security group, since it adds rules for its load balancers to the nodes' groups.
         allow(
             "SecurityGroups",
             ["ec2:CreateSecurityGroup", *_actions("ec2", "Authorize Revoke", "SecurityGroupIngress")],
@@ -81,18 +81,18 @@ def load_balancer_statements(partition: str) -> list[Statement]:
             "TagNewGroups",
             ["ec2:CreateTags"],
             groups,
-            {**_TAGS_IT, "StringEquals": {"ec2:CreateAction": "CreateSecurityGroup"}},
+            {**_ADDS_CLUSTER_TAG, "StringEquals": {"ec2:CreateAction": "CreateSecurityGroup"}},
         ),
-        allow("RetagOwnGroups", _actions("ec2", "Create Delete", "Tags"), groups, _KEEPS_ITS_TAG),
-        allow("CreateTagged", [f"{_ELB}:{each}" for each in creations], ["*"], _TAGS_IT),
+        allow("RetagOwnGroups", _actions("ec2", "Create Delete", "Tags"), groups, _KEEPS_CLUSTER_TAG),
+        allow("CreateTagged", [f"{_ELB}:{each}" for each in creations], ["*"], _ADDS_CLUSTER_TAG),
         allow(
             "TagNew",
             [f"{_ELB}:AddTags"],
             [*balancers, *targets],
-            {**_TAGS_IT, "StringEquals": {f"{_ELB}:CreateAction": creations}},
+            {**_ADDS_CLUSTER_TAG, "StringEquals": {f"{_ELB}:CreateAction": creations}},
         ),
-        allow("RetagOwn", tagging, [*balancers, *targets], _KEEPS_ITS_TAG),
-        allow("ChangeOwn", _CHANGES, ["*"], _IS_ITS_OWN),
+        allow("RetagOwn", tagging, [*balancers, *targets], _KEEPS_CLUSTER_TAG),
+        allow("ChangeOwn", _CHANGES, ["*"], _HAS_CLUSTER_TAG),
         allow("Listeners", _LISTENERS, ["*"]),
         allow("TagListeners", tagging, listeners),
         allow("Targets", _actions(_ELB, "Deregister Register", "Targets"), targets),

@@ -1,4 +1,4 @@
-"""What a writer of one log group needs."""
+"""The permissions to write to one CloudWatch log group."""
 
 from constructs_lib.policies.document import Statement, allow
 

@@ -1,29 +1,13 @@
 """What an operator needs in order to reach this cluster's nodes, and no others."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
+from constructs_lib.policies.cluster_instances import ClusterInstances
 from constructs_lib.policies.doctor import doctor_statements
 from constructs_lib.policies.document import Statement, allow
+from constructs_lib.policies.upgrade import upgrade_statements
 
 _AWS_DOCUMENTS = ("AWS-StartSSHSession", "AWS-StartPortForwardingSessionToRemoteHost")
-
-
-@dataclass(frozen=True, kw_only=True)
-class ClusterInstances:
-    """The instances that a policy covers: those with all of `tags`."""
-
-    partition: str
-    region: str
-    account_id: str
-    cluster_name: str
-    tags: Mapping[str, str]
-
-    def arn(self, service: str, resource: str) -> str:
-        return f"arn:{self.partition}:{service}:{self.region}:{self.account_id}:{resource}"
-
-    def tagged(self, key_prefix: str) -> dict[str, str]:
-        return {f"{key_prefix}/{key}": value for key, value in self.tags.items()}
 
 
 def session_manager_statements(
@@ -37,7 +21,7 @@ def session_manager_statements(
     ]
     sessions = [instances.arn("ssm", "session/*")]
     return [
-        *_finding_statements(instances, "ssm:DescribeInstanceInformation"),
+        _finding_statement("ssm:DescribeInstanceInformation"),
         allow(
             "StartSessionOnNodes",
             ["ssm:StartSession"],
@@ -62,6 +46,7 @@ def session_manager_statements(
         ),
         *_push_key_statements(instances, push_keys_for),
         *doctor_statements(instances),
+        *upgrade_statements(instances),
     ]
 
 
@@ -78,7 +63,7 @@ def run_command_statements(instances: ClusterInstances) -> list[Statement]:
             {"StringEquals": instances.tagged("ssm:resourceTag")},
         ),
         allow("RunShellScript", ["ssm:SendCommand"], documents),
-        # IAM can't confine these to a command or an instance.
+        # IAM can't limit these to a command or an instance.
         allow(
             "FollowCommands",
             ["ssm:CancelCommand", "ssm:GetCommandInvocation", "ssm:ListCommandInvocations"],
@@ -92,8 +77,8 @@ def endpoint_statements(
     instances: ClusterInstances, *, endpoint_arn: str, push_keys_for: Sequence[str]
 ) -> list[Statement]:
     return [
-        *_finding_statements(instances, "ec2:DescribeInstanceConnectEndpoints"),
-        # Instance tags can't scope a tunnel; the security groups confine it to the nodes.
+        _finding_statement("ec2:DescribeInstanceConnectEndpoints"),
+        # IAM can't limit a tunnel by instance tags. The security groups limit it to the nodes.
         allow(
             "OpenSshTunnel",
             ["ec2-instance-connect:OpenTunnel"],
@@ -102,17 +87,13 @@ def endpoint_statements(
         ),
         *_push_key_statements(instances, push_keys_for),
         *doctor_statements(instances),
+        *upgrade_statements(instances),
     ]
 
 
-def _finding_statements(instances: ClusterInstances, route_status: str) -> list[Statement]:
-    return [
-        # None of these can be confined to a resource.
-        allow("FindNodes", ["ec2:DescribeInstances", "ec2:DescribeSecurityGroups", route_status], ["*"]),
-        allow(
-            "FindApi", ["eks:DescribeCluster"], [instances.arn("eks", f"cluster/{instances.cluster_name}")]
-        ),
-    ]
+def _finding_statement(route_status: str) -> Statement:
+    """IAM can't limit any of these to a resource."""
+    return allow("FindNodes", ["ec2:DescribeInstances", "ec2:DescribeSecurityGroups", route_status], ["*"])
 
 
 def _push_key_statements(instances: ClusterInstances, login_users: Sequence[str]) -> list[Statement]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from constructs_lib.config.aws import StateConfig
 from constructs_lib.facts.arns import parameter_arn, partition_of
+from constructs_lib.facts.prices import PRICED_REGION
 from constructs_lib.facts.registries import EcrNamespace
 from constructs_lib.names import RELAY_TAG, shell_document_name
 from constructs_lib.policies.document import Statement, allow
@@ -27,7 +28,7 @@ READS = {
     "aws_eip": "ec2:DescribeAddresses ec2:DescribeAddressesAttribute",
     "aws_eks_access_entry": "eks:DescribeAccessEntry",
     "aws_eks_access_policy_association": "eks:ListAssociatedAccessPolicies",
-    # The last three are for `eksmith plan`, which asks whether EKS would take the add-on.
+    # The last three are for `eksmith plan`, which asks whether EKS would accept the add-on.
     "aws_eks_addon": "eks:DescribeAddon eks:DescribePodIdentityAssociation"
     " eks:DescribeAddonConfiguration eks:DescribeAddonVersions eks:ListPodIdentityAssociations",
     "aws_eks_cluster": "eks:DescribeCluster",
@@ -78,9 +79,9 @@ READS = {
     "aws_vpc_security_group_ingress_rule": "ec2:DescribeSecurityGroupRules",
     "aws_vpcs": "ec2:DescribeVpcs",
 }
-"""For each type of resource or data source, the actions that reading it takes, separated by spaces."""
+"""For each type of resource or data source, the actions that Terraform needs to read it, separated by spaces."""
 
-# These return contents and not just settings, so each is confined to what is eksmith's or public.
+# These return contents and not just settings, so each is limited to eksmith's resources and public ones.
 _PARAMETERS = ("ssm:GetParameter", "ssm:GetParameters", "ssm:GetParametersByPath")
 _DOCUMENTS = ("ssm:GetDocument",)
 _USER_DATA = ("ec2:DescribeInstanceAttribute",)
@@ -109,13 +110,20 @@ def plan_statements(
             [f"arn:{partition}:ec2:{region}:*:instance/*"],
             {"StringEquals": {f"aws:ResourceTag/{RELAY_TAG}": "true"}},
         ),
+        *_price_statements(region),
         *_state_statements(partition, state),
         *_chart_statements(chart_repositories),
     ]
 
 
+def _price_statements(region: str) -> list[Statement]:
+    """Only where a plan asks for prices. The price list is public, and us-east-1 serves it for every region."""
+    asks = region != PRICED_REGION and partition_of(region) == "aws"
+    return [allow("Prices", ["pricing:GetProducts"], ["*"])] if asks else []
+
+
 def _chart_statements(repositories: Sequence[str]) -> list[Statement]:
-    """Every plan downloads its charts. Only from those named, since the same calls read any image."""
+    """Every plan downloads its charts. The same actions pull images, so they are limited to these repositories."""
     arns = set()
     for repository in repositories:
         namespace = EcrNamespace.parse(repository)

@@ -59,7 +59,7 @@ ADDITIONS = [
     Addition(
         stack="*",
         path="resource.aws_iam_policy.*operator*.policy",
-        reason="IAM adds a version of the policy, so doctor may read scaling activities, gateways and pods' roles.",
+        reason="IAM adds a version of the policy, which allows the reads that doctor and upgrade now make.",
         in_place=True,
     ),
     *(
@@ -111,7 +111,7 @@ ADDITIONS = [
     Addition(
         stack="*-bootstrap",
         path="resource.aws_iam_role_policy.plan_inline*.policy",
-        reason="IAM updates the plan role's policy in place, which may now also read what EKS offers of add-ons.",
+        reason="IAM updates the plan role's policy in place. It may now also read add-on versions and prices.",
         in_place=True,
     ),
     Addition(

@@ -8,8 +8,10 @@ from eksmith.sandbox.aws.call import Call
 
 _EKS_CLUSTER_READS = (
     "DescribeCluster",
+    "DescribeInsight",
     "ListAccessEntries",
     "ListAddons",
+    "ListInsights",
     "ListNodegroups",
     "ListPodIdentityAssociations",
 )
@@ -28,10 +30,14 @@ def read_target(call: Call, action: str) -> tuple[str, Mapping[str, str]] | None
     if action in ("kms:DescribeKey", "kms:GetKeyPolicy", "kms:ListGrants"):
         key = params["KeyId"]
         return key if key.startswith("arn:") else call.arn("kms", f"key/{key}"), {}
-    if action in ("iam:GetRole", "iam:ListAttachedRolePolicies"):
+    if action in ("iam:GetRole", "iam:GetRolePolicy", "iam:ListAttachedRolePolicies", "iam:ListRolePolicies"):
         name = params["RoleName"]
         arns = (role.arn for role in call.iam.roles.values() if role.name == name)
         return next(arns, f"arn:{call.partition}:iam::{call.account}:role/{name}"), {}
+    if action in ("iam:GetPolicy", "iam:GetPolicyVersion"):
+        return params["PolicyArn"], {}
+    if action == "ssm:GetParameter" and params["Name"].startswith("/aws/service/"):
+        return f"arn:{call.partition}:ssm:{call.region}::parameter{params['Name']}", {}
     if action == "iam:GetInstanceProfile":
         return (
             f"arn:{call.partition}:iam::{call.account}:instance-profile/{params['InstanceProfileName']}",

@@ -43,6 +43,14 @@ def test_aws_classes_every_action_as_a_read():
     assert {action for action, level in levels.items() if level not in ("Read", "List")} == {"kms:Decrypt"}
 
 
+@pytest.mark.parametrize(
+    ("region", "asks"), [("eu-west-1", True), ("us-east-1", False), ("cn-north-1", False)]
+)
+def test_it_reads_the_price_list_only_where_a_plan_asks_for_prices(region, asks):
+    policy = {"Statement": plan_statements(region, STATE)}
+    assert allows([policy], "pricing:GetProducts", "*", {"aws:RequestedRegion": "us-east-1"}) == asks
+
+
 def test_its_policies_name_only_what_exists_and_fit(tmp_path):
     stack = bootstrap(tmp_path)
     assert unknown_in(statements_in(tmp_path / "values", [stack])) <= set(NOT_IN_THE_DATA)

@@ -9,9 +9,8 @@ PATH = re.compile(r'"/(?:api|apis/([\w.]+))/v\w+/(?:namespaces/[^/"]+/)?([a-z0-9
 
 def test_operators_may_read_just_the_kinds_that_the_commands_ask_for():
     root = Path(eksmith.__file__).parent
-    files = [
-        file for package in ("access", "aws", "doctor", "on_call") for file in (root / package).rglob("*.py")
-    ]
+    packages = ("access", "aws", "doctor", "on_call", "upgrade")
+    files = [file for package in packages for file in (root / package).rglob("*.py")]
     asked = {found for file in files for found in PATH.findall(file.read_text())}
     # `logs` creates one for an Auto Mode node, and operators may only read.
     asked.remove(("eks.amazonaws.com", "nodediagnostics"))

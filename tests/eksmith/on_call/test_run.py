@@ -8,11 +8,8 @@ import pytest
 from botocore.exceptions import ConnectionClosedError
 from botocore.httpsession import URLLib3Session
 
-from constructs_lib.policies.operator import (
-    ClusterInstances,
-    run_command_statements,
-    session_manager_statements,
-)
+from constructs_lib.policies.cluster_instances import ClusterInstances
+from constructs_lib.policies.operator import run_command_statements, session_manager_statements
 from eksmith.sandbox.aws import run_command
 from tests.support.emulated_aws import ACCOUNT, refused
 

@@ -9,8 +9,8 @@ from unittest import mock
 
 import pytest
 
+from constructs_lib.policies.cluster_instances import ClusterInstances
 from constructs_lib.policies.doctor import doctor_statements
-from constructs_lib.policies.operator import ClusterInstances
 from eksmith.access.naming import find_node
 from eksmith.aws import open_platform
 from eksmith.aws.target import Target
@@ -209,7 +209,8 @@ def test_it_makes_only_reads_and_the_policy_has_no_others(platform):
         "elasticfilesystem:DescribeMountTargetSecurityGroups",
         "ec2:DescribeNetworkInterfaceAttribute",
     }
-    occasional = after_a_failure | for_pods
+    for_ipv6 = {"iam:GetPolicy", "iam:GetPolicyVersion", "iam:GetRolePolicy", "iam:ListRolePolicies"}
+    occasional = after_a_failure | for_pods | for_ipv6
     assert made - {"sts:GetCallerIdentity", *occasional} == granted - occasional
 
 

@@ -8,6 +8,7 @@ from constructs import Construct
 
 import constructs_lib  # Its names load on first use, and few platforms use these.
 from constructs_lib.catalog import addon_entry, comes_with_apps
+from constructs_lib.catalog.cluster_autoscaler import kept_off_windows
 from constructs_lib.catalog.roles import with_default_role
 from constructs_lib.cluster.addon import Addon
 from constructs_lib.cluster.node_role import NodeRole
@@ -83,7 +84,7 @@ class NodesStack(PlatformStack[NodesOutputs]):
                 self,
                 "cluster_autoscaler",
                 cluster=self.cluster_ref,
-                config=config.cluster_autoscaler,
+                config=kept_off_windows(config),
                 permissions_boundary=config.aws.permissions_boundary,
                 depends_on=[guard_releases(self, self.cluster_ref, self.identity), *capacity, *dns],
             )

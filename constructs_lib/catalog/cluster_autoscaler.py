@@ -2,12 +2,18 @@
 
 from constructs_lib.catalog.entries import (
     CRITICAL_ADDONS_TOLERATION,
+    LINUX_NODES,
     ControllerEntry,
     Deployment,
     chart_labels,
 )
 from constructs_lib.config.nodes import NodeGroupConfig, sorted_taints
+from constructs_lib.config.platform import PlatformConfig
+from constructs_lib.config.requirements import OPERATING_SYSTEM
+from constructs_lib.config.values import overlay
+from constructs_lib.config.windows import windows_machines
 from constructs_lib.config.workloads import ClusterAutoscalerConfig
+from constructs_lib.facts.instance_types import capacity_of
 from constructs_lib.policies.document import Statement, allow
 
 _NAME = "cluster-autoscaler"
@@ -35,7 +41,31 @@ def _group_tags(cluster_name: str, group: NodeGroupConfig) -> dict[str, str]:
             f"{prefix}/node-template/taint/{t.key}": f"{t.value}:{t.effect}"
             for t in sorted_taints(group.taints)
         },
+        **{f"{prefix}/node-template/{key}": value for key, value in _windows_template(group).items()},
     }
+
+
+def _windows_template(group: NodeGroupConfig) -> dict[str, str]:
+    """It assumes that an empty group runs Linux, and has none of the addresses that each Windows pod requests.
+
+    Source: kubernetes/autoscaler#2888 and #3133.
+    """
+    if not group.is_windows:
+        return {}
+    known = filter(None, map(capacity_of, group.instance_types))
+    addresses = min((each.addresses_per_interface - 1 for each in known), default=1)
+    return {
+        f"label/{OPERATING_SYSTEM}": "windows",
+        "resources/vpc.amazonaws.com/PrivateIPv4Address": str(addresses),
+    }
+
+
+def kept_off_windows(platform: PlatformConfig) -> ClusterAutoscalerConfig:
+    """Its settings, with a nodeSelector if the cluster may have Windows nodes."""
+    config = platform.cluster_autoscaler
+    if not (windows_machines(platform) or platform.cluster.existing):
+        return config
+    return config.model_copy(update={"values": overlay({"nodeSelector": LINUX_NODES}, config.values)})
 
 
 def statements(*, partition: str, region: str, cluster_name: str) -> list[Statement]:

@@ -16,6 +16,8 @@ from constructs_lib.policies.document import Statement
 SYSTEM_NAMESPACE = "kube-system"
 CRITICAL_ADDONS_TOLERATION: Values = {"key": "CriticalAddonsOnly", "operator": "Exists"}
 """With no effect named, it tolerates all three."""
+LINUX_NODES: Values = {"kubernetes.io/os": "linux"}
+"""A nodeSelector. Without it, the scheduler may put a pod on a Windows node, where it never starts."""
 
 
 @dataclass(frozen=True, kw_only=True)

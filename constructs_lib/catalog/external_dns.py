@@ -2,6 +2,7 @@
 
 from constructs_lib.catalog.entries import (
     CRITICAL_ADDONS_TOLERATION,
+    LINUX_NODES,
     AddonEntry,
     ControllerEntry,
     Deployment,
@@ -61,6 +62,7 @@ CONTROLLER = ControllerEntry(
     endpoints=lambda config: {"route53": "ExternalDNS"} if config.uses_route53 else {},
     default_values={
         "tolerations": [CRITICAL_ADDONS_TOLERATION],
+        "nodeSelector": LINUX_NODES,
         "provider": {"name": "aws"},
         # It deletes only records that it owns. A record left behind could point at someone else's address.
         "policy": "sync",

@@ -2,6 +2,7 @@
 
 from constructs_lib.catalog.entries import (
     CRITICAL_ADDONS_TOLERATION,
+    LINUX_NODES,
     ControllerEntry,
     Deployment,
     Target,
@@ -90,7 +91,7 @@ ENTRY = ControllerEntry(
     image_path=("global", "repository"),
     endpoints=lambda config: dict.fromkeys(_services(config), "External Secrets"),
     default_values={
-        "global": {"tolerations": [CRITICAL_ADDONS_TOLERATION]},
+        "global": {"tolerations": [CRITICAL_ADDONS_TOLERATION], "nodeSelector": LINUX_NODES},
         # On Fargate, the kubelet has the chart's port, 10250.
         "webhook": {"port": 10270},
         # Or an uninstall would delete every ExternalSecret, and with each its Secret.

@@ -2,6 +2,7 @@
 
 from constructs_lib.catalog.entries import (
     CRITICAL_ADDONS_TOLERATION,
+    LINUX_NODES,
     ControllerEntry,
     Deployment,
     Target,
@@ -35,6 +36,7 @@ ENTRY = ControllerEntry(
     endpoints=lambda _: {"elasticloadbalancing": "AWS Load Balancer Controller"},
     default_values={
         "tolerations": [CRITICAL_ADDONS_TOLERATION],
+        "nodeSelector": LINUX_NODES,
         # Or each upgrade makes a new authority, and the webhook fails until the pods have loaded it.
         "keepTLSSecret": True,
         # The chart's own default reaches neither Fargate nor a ClusterIP Service.

@@ -2,6 +2,7 @@
 
 from constructs_lib.catalog.entries import (
     CRITICAL_ADDONS_TOLERATION,
+    LINUX_NODES,
     ControllerEntry,
     Deployment,
     chart_labels,
@@ -21,7 +22,11 @@ ENTRY = ControllerEntry(
         requests={"cpu": "100m", "memory": "200Mi"},
     ),
     image_path=("image", "repository"),
-    # On Fargate, the kubelet has the chart's port, 10250.
-    default_values={"tolerations": [CRITICAL_ADDONS_TOLERATION], "containerPort": 10251},
+    default_values={
+        "tolerations": [CRITICAL_ADDONS_TOLERATION],
+        "nodeSelector": LINUX_NODES,
+        # On Fargate, the kubelet has the chart's port, 10250.
+        "containerPort": 10251,
+    },
     oldest_kubernetes="1.31",
 )

@@ -36,3 +36,17 @@ def test_a_group_that_needs_another_entry_gets_another_role():
         for group in ({"own_role": True}, WINDOWS, WINDOWS | AMI)
     }
     assert len(names) == 3
+
+
+def test_cluster_autoscaler_runs_on_linux_and_knows_an_empty_windows_group():
+    group = WINDOWS | {"type": "self_managed", "instance_types": ["m5.xlarge", "m5.large"], "min_size": 0}
+    config = reference(node_groups={"iis": group}, cluster_autoscaler=True)
+    nodes = synth(config)["nodes"]
+    assert '"nodeSelector":{"kubernetes.io/os":"linux"}' in "".join(
+        nodes.one("helm_release")["values"][0].split()
+    )
+    tags = {each["key"]: each["value"] for each in nodes.all("aws_autoscaling_group")["group_iis"]["tag"]}
+    template = "k8s.io/cluster-autoscaler/node-template"
+    assert tags[f"{template}/label/kubernetes.io/os"] == "windows"
+    # An m5.large has ten addresses on an interface, and the node keeps one.
+    assert tags[f"{template}/resources/vpc.amazonaws.com/PrivateIPv4Address"] == "9"

@@ -61,7 +61,9 @@ def _nvidia_groups(platform: PlatformConfig, *, have_plugin: bool) -> dict[str, 
     return {
         name: group
         for name, group in platform.node_groups.items()
-        if ("nvidia" in os_of(group).device_plugins) == have_plugin and "nvidia" in group_accelerators(group)
+        if ("nvidia" in os_of(group).device_plugins) == have_plugin
+        and "nvidia" in group_accelerators(group)
+        and not group.is_windows
     }
 
 
@@ -111,6 +113,7 @@ def _nvidia_nodes(platform: PlatformConfig) -> list[JsonValue]:
         name
         for name, pool in platform.karpenter.pools.items()
         if pool.node_class in classes
+        and not classes[pool.node_class].is_windows
         and "nvidia" not in os_of(classes[pool.node_class]).device_plugins
         and "nvidia" in pool_accelerators(pool)
     ]

@@ -39,6 +39,8 @@ TAINT_AGENT = Rule(
 def _missing_plugins(
     accelerators: set[Accelerator], machine: MachineConfig, platform: PlatformConfig, path: KeyPath
 ) -> Iterator[Problem]:
+    if machine.is_windows:  # These plugins run only on Linux.
+        return
     for accelerator, plugin in DEVICE_PLUGINS.items():
         if accelerator not in accelerators or accelerator in os_of(machine).device_plugins:
             continue

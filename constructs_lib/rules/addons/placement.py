@@ -8,6 +8,7 @@ from constructs_lib.catalog import addon_entry, vpc_cni
 from constructs_lib.config.findings import KeyPath
 from constructs_lib.config.nodes import NodeGroupConfig, Taint
 from constructs_lib.config.platform import PlatformConfig
+from constructs_lib.config.requirements import OPERATING_SYSTEM
 from constructs_lib.config.scalars import is_token
 from constructs_lib.facts.auto_mode import POOL_TAINTS
 from constructs_lib.facts.instance_types import Capacity, capacity_of
@@ -39,6 +40,8 @@ class Pods:
     cpus: float = 0
     memory_mib: float = 0
     one_a_node: bool = False
+    needs_linux: bool = True
+    """False for users' pods, whose images may be for Windows."""
 
 
 @dataclass(kw_only=True)
@@ -68,8 +71,10 @@ class Node:
 
 
 def group_refusal(owner: str, group: NodeGroupConfig, pods: Pods) -> str | None:
-    if group.is_windows:
-        return f"{owner} runs Windows"
+    system = os_of(group).kubernetes_os
+    asked = "linux" if pods.needs_linux else pods.node_selector.get(OPERATING_SYSTEM) or system
+    if not _is_same(system, str(asked)):
+        return f"{owner} runs {system.capitalize()}"
     if taint := untolerated(group.taints, pods):
         return f"{owner} has the taint {taint.key}:{taint.effect}"
     for key, wanted in pods.node_selector.items():

@@ -48,7 +48,7 @@ def _node(owner: str, group: NodeGroupConfig, instance_type: str = "") -> Node:
     return Node(owner=owner, group=group, instance_type=instance_type, cpus=cpus, memory_mib=memory, slots=1)
 
 
-def _pool_refusal(name: str, pool: NodePoolConfig, pods: Pods) -> str | None:
+def _pool_refusal(name: str, pool: NodePoolConfig, pods: Pods, platform: PlatformConfig) -> str | None:
     required = {requirement.key for requirement in pool.requirements}
     selector = {
         key: value
@@ -59,12 +59,17 @@ def _pool_refusal(name: str, pool: NodePoolConfig, pods: Pods) -> str | None:
     like = NodeGroupConfig.model_construct(
         taints=pool.taints, labels=pool.labels | {"karpenter.sh/nodepool": name}
     )
+    if (node_class := platform.karpenter.classes.get(pool.node_class)) and node_class.is_windows:
+        like = like.model_copy(update={"os": node_class.os})
     return _node(f"the node pool {name}", like).refusal(replace(pods, node_selector=selector))
 
 
 def _why_no_node(pods: Pods, platform: PlatformConfig) -> str | None:
+    if platform.cluster.existing:  # It has nodes that the file doesn't describe.
+        return None
+    pods = replace(pods, needs_linux=False)
     objects = (each for manifest in platform.manifests.values() for each, _ in sound_objects(manifest))
-    reasons = [_pool_refusal(name, pool, pods) for name, pool in platform.karpenter.pools.items()]
+    reasons = [_pool_refusal(name, pool, pods, platform) for name, pool in platform.karpenter.pools.items()]
     for name, group in platform.node_groups.items():
         nodes = (_node(f"the node group {name}", group, each) for each in group.instance_types)
         reasons += [node.refusal(pods) or node.shortage(pods) for node in nodes]

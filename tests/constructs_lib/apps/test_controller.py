@@ -158,6 +158,29 @@ def test_the_device_plugin_stays_off_a_bottlerocket_group_of_the_same_type(own, 
     assert {"key": "a", "operator": operator, "values": ["b"]} in term["matchExpressions"]
 
 
+def test_no_controller_may_land_on_a_windows_node():
+    # cert-manager's chart has this selector itself.
+    for key in (
+        "load_balancer",
+        "metrics_server",
+        "external_dns",
+        "external_secrets",
+        "nvidia_device_plugin",
+    ):
+        given = values(everything()["apps"], key)
+        assert given.get("global", given)["nodeSelector"] == {"kubernetes.io/os": "linux"}, key
+
+
+def test_windows_gpu_nodes_get_no_device_plugin():
+    gpu = GPU_GROUPS["gpu"] | {"os": "windows2022"}
+    karpenter = {
+        "node_classes": {"default": {"os": "windows2022"}},
+        "node_pools": {"default": {"instance_types": "g5.xlarge"}},
+    }
+    config = lib.PlatformConfig(**MINIMAL, controllers={}, node_groups={"gpu": gpu}, karpenter=karpenter)
+    assert with_device_plugin(config).controllers.nvidia_device_plugin is None
+
+
 def test_an_add_on_that_needs_a_controller_follows_it():
     assert "addon_adot" not in everything()["nodes"].all("aws_eks_addon")
     assert (

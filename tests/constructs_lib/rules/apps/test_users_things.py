@@ -33,6 +33,8 @@ def pool(**settings):
 
 SHOP = {"namespaces": {"shop": {}}}
 ON_GPU = deployment(nodeSelector={"gpu": "a"})
+ON_WINDOWS = deployment(nodeSelector={"kubernetes.io/os": "windows"})
+WINDOWS = {"os": "windows2022"}
 HUGE = deployment(containers=[{"resources": {"requests": {"memory": "900Gi"}}}])
 AWS_AUTH = thing(name="aws-auth", metadata={"namespace": "kube-system"})
 
@@ -132,6 +134,18 @@ CASES = [
         | pool(labels={"gpu": "a"}, taints=GPU_TAINT),
         says="has the taint gpu",
     ),
+    Case(
+        "workload-unschedulable",
+        ON_WINDOWS,
+        ON_WINDOWS | {"node_groups": {"iis": WINDOWS}, "karpenter": False},
+        says="system runs Linux",
+    ),
+    Case(
+        "workload-unschedulable",
+        ON_WINDOWS,
+        ON_WINDOWS | {"karpenter": {"node_classes": {"default": WINDOWS}}},
+    ),
+    Case("workload-unschedulable", ON_GPU, ON_GPU | {"cluster": {"existing": True}}),
     Case("workload-unschedulable", HUGE | {"karpenter": False}, HUGE, says="memory"),
     Case("workload-may-not-run", deployment(wait=False, nodeSelector={"gpu": "a"}), deployment(wait=False)),
     Case("workload-may-not-run", chart(values={"nodeSelector": {"gpu": "a"}}), chart()),

@@ -70,6 +70,7 @@ class KarpenterStack(PlatformStack[KarpenterOutputs]):
             config=with_reserved_interfaces(config),
             isolated=config.network.nat == "none",
             disk_kms_key=config.nodes.disk_kms_key,
+            keep_crds=config.cluster.has_auto_mode,
             permissions_boundary=config.aws.permissions_boundary,
             depends_on=[guard_releases(self, self.cluster_ref, self.identity), *joining],
         )

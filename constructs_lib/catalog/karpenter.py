@@ -2,12 +2,18 @@
 
 from constructs_lib.catalog.entries import ControllerEntry, Deployment, chart_labels
 from constructs_lib.config.karpenter import KarpenterConfig
-from constructs_lib.config.values import Values
+from constructs_lib.config.values import Values, value_at
 from constructs_lib.names import interruption_queue_name
 
 CRD_CHART = "karpenter-crd"
+ZONAL_SHIFT = ("settings", "enableZonalShift")
 _NAME = "karpenter"
 _REQUESTS = {"cpu": "500m", "memory": "1Gi"}
+
+
+def follows_zonal_shifts(config: KarpenterConfig) -> bool:
+    """The controller then exits at startup unless it can read the cluster's zonal shifts."""
+    return str(value_at(config.values, ZONAL_SHIFT)).lower() == "true"
 
 
 def _cluster_values(cluster_name: str, _region: str) -> Values:

@@ -1,14 +1,14 @@
 """Karpenter's controller: its role, its queue and its two charts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from constructs import Construct
 
-from constructs_lib.catalog.karpenter import CRD_CHART, ENTRY
+from constructs_lib.catalog.karpenter import CRD_CHART, ENTRY, follows_zonal_shifts
 from constructs_lib.cluster.ref import ClusterRef
 from constructs_lib.cluster.workload_role import WorkloadRole
-from constructs_lib.config.karpenter import KarpenterConfig
-from constructs_lib.config.values import Values
+from constructs_lib.config.karpenter import KarpenterConfig, NodeClassConfig
+from constructs_lib.config.values import Values, value_at
 from constructs_lib.config.workloads import WorkloadRoleConfig
 from constructs_lib.karpenter.interruptions import InterruptionQueue
 from constructs_lib.node_os.disks import own_keys
@@ -32,6 +32,8 @@ class Karpenter(BaseConstruct):
             role.
         isolated: Whether the VPC has no route to the internet.
         disk_kms_key: The ARN of the KMS key of the nodes' disks, which the controller must be allowed to use.
+        keep_crds: Whether the CRDs stay when Karpenter is removed. Set it with EKS Auto Mode, whose own nodes
+            are NodeClaims too.
 
     Attributes:
         release: The controller's `helm_release`.
@@ -51,6 +53,7 @@ class Karpenter(BaseConstruct):
         class_role_arns: Sequence[str] = (),
         isolated: bool = False,
         disk_kms_key: str | None = None,
+        keep_crds: bool = False,
         permissions_boundary: str | None = None,
         depends_on: Sequence[Dependency] = (),
     ) -> None:
@@ -87,12 +90,9 @@ class Karpenter(BaseConstruct):
                 class_role_arns=class_role_arns,
                 queue_arn=self.interruptions.queue.arn,
                 disk_kms_key=disk_kms_key,
-                class_keys=[key for each in config.classes.values() for _, key in own_keys(each)],
-                ami_parameters=[
-                    each.ami.ssm_parameter
-                    for each in config.classes.values()
-                    if each.ami and each.ami.ssm_parameter
-                ],
+                class_keys=[key for each in config.classes.values() for key in _disk_keys(each)],
+                ami_parameters=[name for each in config.classes.values() for name in _ami_parameters(each)],
+                zonal_shift=follows_zonal_shifts(config),
                 create_spot_role=config.create_spot_service_linked_role,
             ),
             permissions_boundary=permissions_boundary,
@@ -103,6 +103,7 @@ class Karpenter(BaseConstruct):
             chart=CRD_CHART,
             repository=config.chart_repository,
             version=config.version,
+            values=[{"additionalAnnotations": {"helm.sh/resource-policy": "keep"}}] if keep_crds else (),
             depends_on=after,
         )
         values: Values = {
@@ -129,6 +130,27 @@ class Karpenter(BaseConstruct):
             secret_values=config.secret_values,
             depends_on=[self.crds, *self.role.in_effect()],
         )
+
+
+def _disk_keys(node_class: NodeClassConfig) -> Iterator[str]:
+    yield from (key for _, key in own_keys(node_class))
+    # A policy can name a key only by its ARN.
+    in_spec = _in_spec(node_class, "blockDeviceMappings", "ebs", "kmsKeyID")
+    yield from (key for key in in_spec if ":key/" in key)
+
+
+def _ami_parameters(node_class: NodeClassConfig) -> Iterator[str]:
+    if node_class.ami and node_class.ami.ssm_parameter:
+        yield node_class.ami.ssm_parameter
+    yield from _in_spec(node_class, "amiSelectorTerms", "ssmParameter")
+
+
+def _in_spec(node_class: NodeClassConfig, field: str, *path: str) -> Iterator[str]:
+    """The text at `path` in each item of a list in `spec`."""
+    items = node_class.spec.get(field)
+    for item in items if isinstance(items, list) else ():
+        if isinstance(value := value_at(item, path), str):
+            yield value
 
 
 def _without_digest(own: Values) -> Values:

@@ -38,6 +38,7 @@ def controller_statements(
     class_role_arns: Sequence[str] = (),
     class_keys: Sequence[str] = (),
     ami_parameters: Sequence[str] = (),
+    zonal_shift: bool = False,
 ) -> list[Statement]:
     statements = [
         *_instance_statements(partition, region, cluster_name),
@@ -65,6 +66,9 @@ def controller_statements(
         statements += _disk_key_statements(keys)
     if parameters := sorted({parameter_arn(partition, region, each) for each in ami_parameters}):
         statements.append(allow("ReadOwnAmis", ["ssm:GetParameter"], parameters))
+    if zonal_shift:
+        of_cluster = {"StringEquals": {"arc-zonal-shift:ResourceIdentifier": cluster_arn}}
+        statements.append(allow("ReadZonalShifts", ["arc-zonal-shift:GetManagedResource"], ["*"], of_cluster))
     if create_spot_role:
         statements.append(
             allow(

@@ -17,6 +17,24 @@ budget-invalid:
                 schedule: '@daily'
                 duration: 8h
 
+class-needs-newer-karpenter:
+  wrong: |
+    cluster:
+      version: "1.35"
+    karpenter:
+      version: 1.9.0
+      node_classes:
+        default:
+          placement: {strategy: spread}
+  right: |
+    cluster:
+      version: "1.35"
+    karpenter:
+      version: 1.14.1
+      node_classes:
+        default:
+          placement: {strategy: spread}
+
 class-unused:
   wrong: |
     karpenter:
@@ -43,6 +61,18 @@ karpenter-no-pools:
     karpenter:
       node_pools:
         default: {}
+
+karpenter-zonal-shift:
+  wrong: |
+    karpenter:
+      values:
+        settings: {enableZonalShift: true}
+  right: |
+    cluster:
+      zonal_shift: true
+    karpenter:
+      values:
+        settings: {enableZonalShift: true}
 
 kubelet-ignored:
   wrong: |

@@ -1,4 +1,5 @@
 import hashlib
+import json
 
 import pytest
 from ruamel.yaml import YAML
@@ -64,6 +65,30 @@ def test_the_charts_digest_is_kept_for_the_charts_image_alone(image, digest, tmp
         stack, tmp_path, stack.all("helm_release")["karpenter_controller_chart"]["values"], QUEUE
     )
     assert YAML(typ="safe").load(text)["controller"]["image"].get("digest") == digest
+
+
+def test_the_crds_outlast_karpenter_only_where_auto_mode_shares_them():
+    assert "values" not in reference_stacks()["karpenter"].all("helm_release")["karpenter_crds"]
+    releases = synth(reference(cluster={"auto_mode": True}))["karpenter"].all("helm_release")
+    (values,) = releases["karpenter_crds"]["values"]
+    assert json.loads(values) == {"additionalAnnotations": {"helm.sh/resource-policy": "keep"}}
+
+
+def test_the_controller_may_use_what_its_values_and_a_spec_name():
+    key = "arn:aws:kms:us-east-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab"
+    disk = {"volumeSize": "50Gi", "encrypted": True, "kmsKeyID": key}
+    spec = {
+        "amiSelectorTerms": [{"ssmParameter": "/images/golden"}],
+        "blockDeviceMappings": [{"deviceName": "/dev/xvda", "ebs": disk}],
+    }
+    karpenter = {"values": {"settings": {"enableZonalShift": True}}, "node_classes": {"own": {"spec": spec}}}
+    asked, plain = (
+        each["karpenter"].one("aws_iam_role_policy")["policy"]
+        for each in (synth(reference(karpenter=karpenter)), reference_stacks())
+    )
+    for needed in ("arc-zonal-shift:GetManagedResource", ":parameter/images/golden", key):
+        assert needed in asked
+        assert needed not in plain
 
 
 def test_the_charts_version_follows_its_template():

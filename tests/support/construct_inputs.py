@@ -192,6 +192,7 @@ CONSTRUCTS = {
         "node_role_arn": f"{_IAM}:role/node",
         "config": lib.KarpenterConfig(),
         "class_role_arns": (),
+        "keep_crds": False,
         "isolated": False,
         "disk_kms_key": None,
     },

@@ -207,11 +207,20 @@ def root_volume(node_class: NodeClassConfig) -> Iterator[Problem]:
     """Source: aws/karpenter-provider-aws, ephemeralStorage in pkg/providers/instancetype/types.go."""
     system = os_of(node_class)
     stock = system.disks.root_device
-    # With the Custom family, Karpenter takes the last disk.
-    is_found = root_device_of(node_class) == stock or system.disks.data_device or not system.amis.is_published
-    if node_class.has_custom_ami and not is_found and not node_class.mark_root_volume:
+    if node_class.mark_root_volume or system.disks.data_device:
+        return
+    fix = "set mark_root_volume: true, which replaces the nodes"
+    if not system.amis.is_published:
+        if node_class.volumes:
+            last = max(node_class.volumes)
+            message = (
+                f"with os: {node_class.os}, Karpenter assumes that pods' data is on the last disk, {last}"
+            )
+            later = "Karpenter would misjudge how much ephemeral storage a new node has"
+            yield Problem(("volumes",), message, fix, later)
+    elif node_class.has_custom_ami and root_device_of(node_class) != stock:
         message = f"Karpenter looks for the root disk at {stock}, so it would assume that this one has 20 GiB"
-        yield Problem(("root_device",), message, "set mark_root_volume: true, which replaces the nodes")
+        yield Problem(("root_device",), message, fix)
 
 
 @rule(

@@ -58,6 +58,12 @@ CASES = [
         node_class(ami_id=AMI, root_device="/dev/sda1"),
         node_class(ami_id=AMI, root_device="/dev/sda1", mark_root_volume=True),
     ),
+    Case(
+        "disk-root-volume",
+        node_class(os="custom", ami_id=AMI, volumes={"/dev/xvdf": {"size_gib": 500}}),
+        node_class(os="custom", ami_id=AMI),
+        says="/dev/xvdf",
+    ),
     Case("disk-size", group(disk_gib=19), group(disk_gib=8, ami_id=AMI)),
     Case("disk-size", group(disk_gib=18), group(disk_gib=18, os="bottlerocket")),
     Case("disk-size", node_class(disk_gib=59001), node_class(disk_gib=59000)),

@@ -1,0 +1,60 @@
+"""Settings that need something of Karpenter's controller: a later version, or a zonal shift that it can read."""
+
+from collections.abc import Iterator
+
+from constructs_lib.catalog.karpenter import ZONAL_SHIFT, follows_zonal_shifts
+from constructs_lib.config.findings import KeyPath
+from constructs_lib.config.karpenter import KarpenterConfig, NodeClassConfig
+from constructs_lib.config.platform import PlatformConfig
+from constructs_lib.node_os import os_of
+from constructs_lib.rules.engine import Problem, rule
+from constructs_lib.rules.values import is_older
+
+
+def _later_features(node_class: NodeClassConfig) -> Iterator[tuple[KeyPath, str, str]]:
+    """Each with the first Karpenter that has it. Source: the EC2NodeClass CRD at each release's tag."""
+    amis = os_of(node_class).amis
+    if node_class.capacity_reservation:
+        yield ("capacity_reservation",), "capacity reservations", "1.3.0"
+    if node_class.ami and node_class.ami.ssm_parameter:
+        yield ("ami", "ssm_parameter"), "finding an AMI by its SSM parameter", "1.4.0"
+    if amis.karpenter_family == "Windows2025":
+        yield ("os",), "Windows Server 2025", "1.9.0"
+    elif amis.is_published and not (amis.has_karpenter_alias or node_class.has_custom_ami):
+        yield ("os",), f"finding the AMI of {node_class.os}", "1.4.0"
+    if node_class.placement.group or node_class.placement.strategy:
+        yield ("placement",), "placement groups", "1.11.0"
+
+
+@rule(
+    "class-needs-newer-karpenter",
+    "error",
+    "A node class can use only the features that `karpenter.version` has.",
+    later="the API server would refuse the EC2NodeClass, or silently drop the field",
+)
+def class_features(karpenter: KarpenterConfig) -> Iterator[Problem]:
+    for name, node_class in karpenter.classes.items():
+        for path, feature, since in _later_features(node_class):
+            if is_older(karpenter.version, since):
+                message = f"Karpenter {karpenter.version} doesn't support {feature}"
+                fix = f"raise karpenter.version to {since} or later"
+                yield Problem(("node_classes", name, *path), message, fix)
+
+
+@rule(
+    "karpenter-zonal-shift",
+    # Zonal shift may have been turned on outside the file, and a proxy may reach its API.
+    "warning",
+    "With `settings.enableZonalShift`, the cluster must have zonal shift on, and Karpenter must reach its API.",
+    later="Karpenter would crash at startup with `Unable to find Cluster ... in Zonal Shift`",
+)
+def zonal_shift(karpenter: KarpenterConfig, platform: PlatformConfig) -> Iterator[Problem]:
+    if not follows_zonal_shifts(karpenter):
+        return
+    path = ("values", *ZONAL_SHIFT)
+    if not (platform.cluster.zonal_shift or platform.cluster.existing):
+        message = "Karpenter can't start with this setting unless the cluster has zonal shift turned on"
+        yield Problem(path, message, "set cluster.zonal_shift: true")
+    if platform.network.nat == "none":
+        message = "Karpenter can't start with this setting unless it can reach the zonal shift API, and there is no NAT"
+        yield Problem(path, message, "remove it. If its pods have another route to that API, suppress this")

@@ -1,0 +1,30 @@
+import pytest
+
+from tests.support.rule_cases import Case
+
+FOLLOWS = {"karpenter": {"values": {"settings": {"enableZonalShift": True}}}}
+REGISTERED = FOLLOWS | {"cluster": {"zonal_shift": True}}
+
+
+def needs(node_class, too_old, first):
+    failing, passing = (
+        {"karpenter": {"version": version, "node_classes": {"default": node_class}}}
+        for version in (too_old, first)
+    )
+    return Case("class-needs-newer-karpenter", failing, passing, says=first)
+
+
+CASES = [
+    needs({"capacity_reservation": {"ids": "cr-0123456789abcdef0"}}, "1.2.3", "1.3.0"),
+    needs({"ami": {"ssm_parameter": "/images/golden"}}, "1.3.3", "1.4.0"),
+    needs({"os": "windows2022_full"}, "1.3.3", "1.4.0"),
+    needs({"os": "windows2025"}, "1.8.2", "1.9.0"),
+    needs({"spec": {"placementGroupSelector": {"name": "close"}}}, "1.10.0", "1.11.0"),
+    Case("karpenter-zonal-shift", FOLLOWS, REGISTERED, says="cluster.zonal_shift"),
+    Case("karpenter-zonal-shift", REGISTERED | {"network": {"nat": "none"}}, REGISTERED, says="no NAT"),
+]
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_rule(case, tmp_path):
+    case.run(tmp_path)

@@ -115,6 +115,8 @@ class AddonEntry:
     """What must be installed before it, by the names that `installs` takes."""
     before_nodes: bool = False
     """A DaemonSet on every EC2 node. It installs without nodes, and they need it from their first boot."""
+    is_node_agent: bool = False
+    """Its pods are a DaemonSet, so they run on EC2 nodes even where a Fargate profile selects their namespace."""
     waits_for_pods: bool = False
     """EKS holds it at DEGRADED until its pods run. Where that is unconfirmed, rules only warn."""
     deployment: Deployment | None = None

@@ -5,6 +5,7 @@ from constructs_lib.catalog.entries import AddonEntry, Permissions
 ENTRY = AddonEntry(
     name="aws-network-flow-monitoring-agent",
     namespace="amazon-network-flow-monitor",
+    is_node_agent=True,
     permissions=Permissions(
         service_account="aws-network-flow-monitor-agent-service-account",
         policies=("CloudWatchNetworkFlowMonitorAgentPublishPolicy",),

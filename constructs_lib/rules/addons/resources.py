@@ -7,6 +7,7 @@ from constructs_lib.config.findings import KeyPath, Rule, quoted
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.values import Values, overlay, table_at, value_at
 from constructs_lib.config.workloads import AddonConfig, ChartConfig
+from constructs_lib.facts.addons import chart_shapes
 from constructs_lib.facts.quantities import QUANTITY_FORM, amount_of, is_quantity
 from constructs_lib.rules.engine import Problem, checks, rule
 
@@ -25,7 +26,9 @@ RESOURCES = Rule(
 
 
 def _blocks(value: object, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Values]]:
-    """Each mapping called `resources`, however deep."""
+    """Each mapping called `resources`, however deep, except in a component that is switched off."""
+    if isinstance(value, dict) and value.get("enabled") is False:
+        return
     children = (
         value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
     )
@@ -61,10 +64,21 @@ def _above_limits(own: Values, defaults: Values, owner: str, at: KeyPath) -> Ite
             )
 
 
+def _chart_ignores(section: ChartConfig, path: KeyPath) -> bool:
+    """Helm installs the chart whatever an unknown key has. `chart-value-unknown` warns of it."""
+    shapes, steps = chart_shapes(controller_of(section).name), tuple(map(str, path))
+    return any(
+        steps[:depth] in shapes and shapes[steps[:depth]].is_closed and steps[: depth + 1] not in shapes
+        for depth in range(len(steps))
+    )
+
+
 @checks(RESOURCES)
 def written_resources(section: AddonConfig | ChartConfig) -> Iterator[Problem]:
     ours = controller_of(section).default_values if isinstance(section, ChartConfig) else {}
     for path, own in _blocks(section.values):
+        if isinstance(section, ChartConfig) and _chart_ignores(section, path):
+            continue
         yield from _above_limits(own, table_at(ours, path), "eksmith", ("values", *path))
         for kind in ("requests", "limits"):
             for name, amount in table_at(own, (kind,)).items():

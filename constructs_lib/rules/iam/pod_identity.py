@@ -21,7 +21,7 @@ _AGENT = pod_identity_agent.ENTRY.name
 
 
 @dataclass(frozen=True)
-class _Holder:
+class _Account:
     """A service account that gets a role."""
 
     path: KeyPath
@@ -31,40 +31,40 @@ class _Holder:
     by_pod_identity: bool = True
 
 
-def _holders(platform: PlatformConfig) -> Iterator[_Holder]:
+def _accounts(platform: PlatformConfig) -> Iterator[_Account]:
     for entry in enabled_controllers(platform):
         if entry.adds_nodes:
-            yield _Holder(entry.path, entry.namespace, entry.name)
+            yield _Account(entry.path, entry.namespace, entry.name)
     for each in app_controllers(platform):
         if each.service_account:
-            yield _Holder(each.path, each.namespace, each.service_account, not each.uses_irsa)
+            yield _Account(each.path, each.namespace, each.service_account, not each.uses_irsa)
     for name, addon in platform.enabled_addons.items():
         if addon.role:
-            yield _Holder(("addons", name, "role"), addon_entry(name).namespace, addon.role.service_account)
+            yield _Account(("addons", name, "role"), addon_entry(name).namespace, addon.role.service_account)
     for name, role in platform.workload_roles.items():
-        yield _Holder(
+        yield _Account(
             ("workload_roles", name), role.namespace, role.service_account, role.via == "pod_identity"
         )
     for name, chart in platform.charts.items():
         if own := chart.role:
-            yield _Holder(
+            yield _Account(
                 ("charts", name, "role"), chart.namespace, own.service_account, own.via == "pod_identity"
             )
 
 
 def pod_identity_methods(platform: PlatformConfig) -> set[str]:
-    """Which of `pod_identity` and `irsa` its roles use."""
-    methods = {"pod_identity" if each.by_pod_identity else "irsa" for each in _holders(platform)}
+    """Which of `pod_identity` and `irsa` the platform's roles use."""
+    methods = {"pod_identity" if each.by_pod_identity else "irsa" for each in _accounts(platform)}
     by_default = any(with_default_role(platform, name).role for name in platform.enabled_addons)
     return methods | ({"pod_identity"} if by_default else set())
 
 
-def _shared(holders: list[_Holder]) -> Iterator[tuple[KeyPath, KeyPath, str]]:
-    return repeats((each.path, f"{each.namespace}/{each.name}") for each in holders if each.namespace)
+def _shared(accounts: list[_Account]) -> Iterator[tuple[KeyPath, KeyPath, str]]:
+    return repeats((each.path, f"{each.namespace}/{each.name}") for each in accounts if each.namespace)
 
 
-def _associated(platform: PlatformConfig) -> list[_Holder]:
-    return [holder for holder in _holders(platform) if holder.by_pod_identity]
+def _associated(platform: PlatformConfig) -> list[_Account]:
+    return [each for each in _accounts(platform) if each.by_pod_identity]
 
 
 @rule(
@@ -89,7 +89,7 @@ def duplicate_associations(platform: PlatformConfig) -> Iterator[Problem]:
 )
 def shared_accounts(platform: PlatformConfig) -> Iterator[Problem]:
     refused = {path for path, _, _ in _shared(_associated(platform))}
-    for path, first, account in _shared(list(_holders(platform))):
+    for path, first, account in _shared(list(_accounts(platform))):
         if path not in refused:
             yield Problem(
                 path,
@@ -108,8 +108,8 @@ def missing_agent(platform: PlatformConfig) -> Iterator[Problem]:
     may_be_there = platform.has_only_auto_mode_nodes or (
         platform.cluster.existing and has_pod_identity_agent(platform)
     )
-    if _AGENT not in platform.enabled_addons and not may_be_there and (holders := _associated(platform)):
-        users = ", ".join(dotted(holder.path) for holder in holders)
+    if _AGENT not in platform.enabled_addons and not may_be_there and (accounts := _associated(platform)):
+        users = ", ".join(dotted(each.path) for each in accounts)
         fix = "turn the add-on on. A workload role, chart or controller can set via: irsa instead"
         yield Problem(
             ("addons", _AGENT),
@@ -125,18 +125,19 @@ def missing_agent(platform: PlatformConfig) -> Iterator[Problem]:
     later="Fargate runs no Pod Identity agent, so the pods would get no credentials",
 )
 def on_fargate(platform: PlatformConfig) -> Iterator[Problem]:
-    for holder in _associated(platform):
-        # The controllers have a rule of their own, and these add-ons are DaemonSets, which stay on EC2.
-        is_daemon = holder.path[0] == "addons" and addon_entry(str(holder.path[1])).before_nodes
-        if not holder.namespace or holder.path[0] in ("controllers", *CONTROLLERS) or is_daemon:
+    for each in _associated(platform):
+        addon = addon_entry(str(each.path[1])) if each.path[0] == "addons" else None
+        is_daemon = addon and (addon.before_nodes or addon.is_node_agent)
+        # The controllers have a rule of their own, and a DaemonSet's pods stay on EC2.
+        if not each.namespace or each.path[0] in ("controllers", *CONTROLLERS) or is_daemon:
             continue
         for name, profile in platform.fargate_profiles.items():
-            if profile.runs(holder.namespace, {}):
+            if profile.runs(each.namespace, {}):
                 fix = "add labels to the Fargate profile's selectors, so that these pods run on EC2 nodes"
-                fix = f"set via: irsa, or {fix}" if holder.path[0] in ("workload_roles", "charts") else fix
+                fix = f"set via: irsa, or {fix}" if each.path[0] in ("workload_roles", "charts") else fix
                 yield Problem(
-                    holder.path,
+                    each.path,
                     f"Pod Identity doesn't work on Fargate, and fargate_profiles.{name} selects the"
-                    f" namespace {holder.namespace}",
+                    f" namespace {each.namespace}",
                     fix,
                 )

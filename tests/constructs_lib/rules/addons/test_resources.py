@@ -11,7 +11,12 @@ def coredns(**resources):
     return {"addons": {"coredns": {"values": {"resources": resources}}}}
 
 
+def sidecar(enabled):
+    return {"addons": {"vendor_agent": {"values": {"sidecar": {"enabled": enabled, "resources": WRONG}}}}}
+
+
 LARGE = {"memory": "3Gi"}
+WRONG = {"limits": {"memory": "2GB"}}
 
 CASES = [
     Case("container-resources", coredns(limits={"cpu": "one"}), coredns(limits={"cpu": ""})),
@@ -48,6 +53,9 @@ CASES = [
         says="quantity",
     ),
     Case("container-resources", coredns(requests=LARGE, limits={"memory": "1Gi"}), coredns(requests=LARGE)),
+    # Values that no container gets don't stop an install.
+    Case("container-resources", karpenter(**WRONG), {"karpenter": {"values": {"resources": WRONG}}}),
+    Case("container-resources", sidecar(enabled=True), sidecar(enabled=False)),
     Case("addon-default-limit", coredns(requests=LARGE), coredns(requests=LARGE, limits=LARGE), says="170Mi"),
 ]
 

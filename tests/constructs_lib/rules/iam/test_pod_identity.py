@@ -8,6 +8,7 @@ from tests.support.settings import (
 
 IRSA = workload(via="irsa")
 EBS = {"addons": {"aws-ebs-csi-driver": {"role": {"service_account": "ebs", "policies": "ReadOnlyAccess"}}}}
+DAEMON_SET = {"addons": {"fluent-bit": {"role": {"service_account": "logs", "policies": "ReadOnlyAccess"}}}}
 NO_AGENT = {"addons": {"eks-pod-identity-agent": False}}
 
 
@@ -51,6 +52,7 @@ CASES = [
         fargate("kube-system", **{"k8s-app": "kube-dns"}) | EBS,
         at="addons.aws-ebs-csi-driver.role",
     ),
+    Case("pod-identity-on-fargate", fargate("*") | EBS, fargate("*") | DAEMON_SET),
 ]
 
 

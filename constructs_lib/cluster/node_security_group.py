@@ -6,7 +6,7 @@ from cdktf_cdktf_provider_aws.vpc_security_group_egress_rule import VpcSecurityG
 from cdktf_cdktf_provider_aws.vpc_security_group_ingress_rule import VpcSecurityGroupIngressRule
 from constructs import Construct
 
-from constructs_lib.config.nodes import IngressRuleConfig
+from constructs_lib.config.all_nodes import IngressRuleConfig
 from constructs_lib.terraform.base import BaseConstruct
 from constructs_lib.terraform.ingress import allow_ingress
 from constructs_lib.terraform.security_group import empty_security_group

@@ -12,6 +12,7 @@ from constructs_lib.config.access import (
     SsmConfig,
     TranscriptsConfig,
 )
+from constructs_lib.config.all_nodes import ExistingNodesConfig, IngressRuleConfig, NodesConfig
 from constructs_lib.config.apps import ChartRoleConfig, HelmChartConfig, ManifestConfig, NamespaceConfig
 from constructs_lib.config.auth import (
     AccessPolicyConfig,
@@ -38,6 +39,7 @@ from constructs_lib.config.controllers import (
     MetricsServerConfig,
     NvidiaDevicePluginConfig,
 )
+from constructs_lib.config.fargate import FargateProfileConfig, FargateSelector
 from constructs_lib.config.findings import ConfigError, Finding, Rule, Severity
 from constructs_lib.config.identity import Identity
 from constructs_lib.config.karpenter import (
@@ -67,16 +69,7 @@ from constructs_lib.config.node_options import (
     RepairConfig,
     RepairOverrideConfig,
 )
-from constructs_lib.config.nodes import (
-    ExistingNodesConfig,
-    FargateProfileConfig,
-    FargateSelector,
-    IngressRuleConfig,
-    MachineConfig,
-    NodeGroupConfig,
-    NodesConfig,
-    Taint,
-)
+from constructs_lib.config.nodes import MachineConfig, NodeGroupConfig, Taint
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.workloads import (
     AddonConfig,

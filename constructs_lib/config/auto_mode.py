@@ -11,7 +11,7 @@ BuiltInPool = Annotated[Literal["general-purpose", "system"], spelled("general-p
 class AutoModeConfig(Feature):
     node_pools: Many[BuiltInPool] = ["general-purpose", "system"]
     """The built-in NodePools to turn on. Removing one drains and terminates its nodes. Write `[]` to use only
-    NodePools from your own `manifests`."""
+    the NodePools that you define in `manifests`."""
     node_role: RoleArn | None = None
     """An existing IAM role for Auto Mode's nodes. If you leave it out, eksmith creates `<name>-auto-node`. Changing
     it replaces the cluster."""

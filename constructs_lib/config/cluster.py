@@ -62,8 +62,8 @@ class ClusterConfig(Model):
     """An existing IAM role for the control plane. If you leave it out, eksmith creates one. Changing it replaces
     the cluster."""
     security_groups: Many[SecurityGroupId] = []
-    """Up to four more security groups for the private endpoint of the Kubernetes API. Changing them rolls no
-    nodes."""
+    """Up to four more security groups for the control plane's network interfaces, which serve the private endpoint
+    of the Kubernetes API. Changing them rolls no nodes."""
     zonal_shift: bool | None = None
     """Lets Amazon Application Recovery Controller move traffic out of an impaired Availability Zone. It is off by
     default."""
@@ -88,6 +88,6 @@ class ClusterConfig(Model):
 
     @model_validator(mode="before")
     @classmethod
-    def _ranges_are_the_owners(cls, value: Any) -> Any:
+    def _no_ranges_if_existing(cls, value: Any) -> Any:
         is_existing = isinstance(value, dict) and value.get("existing") is True
         return {"public_access_cidrs": [], **value} if is_existing else value

@@ -114,7 +114,7 @@ class CertManagerConfig(ControllerChartConfig, CallsAws):
     version: Annotated[str, shaped(r"v?\d+\.\d+\.\d+(-[\w.-]+)?", "an exact version such as v1.21.1")] = (
         "v1.21.1"
     )
-    """The version of the Helm chart, spelled as in its repository."""
+    """The version of the Helm chart. Write it as its repository does, which for cert-manager is with a `v`."""
     chart_repository: str = "oci://quay.io/jetstack/charts"
     """Where to get the Helm chart: a chart repository, an OCI registry, or a folder that contains
     `cert-manager/`."""
@@ -139,7 +139,7 @@ class ExternalSecretsConfig(ControllerChartConfig, CallsAws):
     `external-secrets/`."""
     secrets: Many[SecretName] = []
     """The Secrets Manager secrets that the operator may read, as names, patterns or ARNs. If you leave out both
-    this and `parameters`, it may read the secrets that match `<name>/*`."""
+    this and `parameters`, it may read the secrets that match `<name>/*`, where `<name>` is the cluster's name."""
     parameters: Many[ParameterName] = []
     """The SSM parameters that the operator may read, as names, patterns or ARNs."""
     kms_keys: Many[KmsKeyArn] = []
@@ -179,4 +179,4 @@ class ControllersConfig(Model):
     Kubernetes Secrets."""
     nvidia_device_plugin: NvidiaDevicePluginConfig | None = None
     """Installs the NVIDIA device plugin. If you leave it out, the plugin is installed when GPU nodes need it and
-    the platform has an `apps` stack."""
+    the platform has an `apps` stack. Any of `controllers`, `namespaces`, `charts` or `manifests` adds that stack."""

@@ -31,8 +31,8 @@ class NodeClassConfig(MachineConfig):
     """The Availability Zones in which Karpenter may launch these nodes. The default is every zone of the
     network."""
     mark_root_volume: bool = False
-    """Tells Karpenter that pods store their data on the disk that `disk_gib` sizes. Set it only if you set
-    `root_device`. Changing it rolls the nodes."""
+    """Sets `rootVolume: true` on the main disk, which tells Karpenter that pods store their data there. Set it only
+    if you set `root_device`. Changing it rolls the nodes."""
     object_labels: dict[str, str] = {}
     """Labels for the EC2NodeClass object itself, not for its nodes. Changing them rolls no nodes."""
     object_annotations: dict[str, str] = {}
@@ -53,8 +53,8 @@ class RequirementConfig(Model):
     values: Many[str] = []
     """The values that the label is compared with."""
     min_values: Annotated[int, Field(ge=1, le=50)] | None = None
-    """The smallest number of different values of this label that Karpenter must be able to choose from when it
-    launches a node."""
+    """Karpenter launches a node only if it can choose among at least this many values of the label, such as five
+    instance families."""
 
 
 class BudgetConfig(Model):

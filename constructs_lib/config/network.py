@@ -44,8 +44,8 @@ class ZoneCidrs(Model):
     """The CIDR range of the intra subnet, which has no internet access, for the control plane's network
     interfaces."""
     pods: Cidr | None = None
-    """The CIDR range of the pod subnet, which must be inside `network.pod_cidr`. The default is one eighth of that
-    range, chosen by the zone's last letter or number."""
+    """The CIDR range of the pod subnet, which must be inside `network.pod_cidr`. If you leave it out, the zone
+    gets one eighth of that range: the first eighth for zone a or az1, the second for b or az2, and so on."""
 
 
 class PeeringConfig(Model):
@@ -54,7 +54,7 @@ class PeeringConfig(Model):
     cidr: Cidr
     """The CIDR range of that VPC. Addresses in it may reach the private endpoint of the Kubernetes API."""
     route_table_ids: Many[RouteTableId]
-    """The route tables of that VPC. eksmith adds a route to the cluster's VPC to each of them."""
+    """The route tables of that VPC. eksmith gives each of them a route to the cluster's VPC."""
 
 
 class ExistingVpcConfig(Model):
@@ -80,7 +80,8 @@ class NetworkConfig(Model):
     """The CIDR range of the VPC. Changing it replaces the VPC and the cluster."""
     zones: Many[Zone] = []
     """The Availability Zones to create subnets in. Use either zone names or zone ids, but not both. The default is
-    two zones of the region. Set `cluster.zones` and each node group's `zones` before you add one."""
+    two zones of the region. Before you add a zone, set `cluster.zones` and each node group's `zones` to the current
+    zones. The control plane's zones can't change, and a change of zones replaces a managed node group."""
     nat: Annotated[Literal["single", "per_zone", "none"], spelled("single", "per_zone", "none")] = "single"
     """How the private subnets reach the internet. `single` creates one NAT gateway, and `per_zone` creates one in
     each zone. `none` gives them no internet access, and creates VPC endpoints for the AWS services that the

@@ -1,12 +1,15 @@
-"""Node groups, Fargate profiles, and what all nodes share."""
+"""Node groups, and the keys that they share with Karpenter's node classes."""
 
-from fnmatch import fnmatchcase
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
 from constructs_lib.config.access import SshConfig
+from constructs_lib.config.all_nodes import IngressRuleConfig as IngressRuleConfig  # released here
+from constructs_lib.config.all_nodes import NodesConfig as NodesConfig  # released here
 from constructs_lib.config.base import Many, Model
+from constructs_lib.config.fargate import FargateProfileConfig as FargateProfileConfig  # released here
+from constructs_lib.config.fargate import FargateSelector as FargateSelector  # released here
 from constructs_lib.config.kubelet import KubeletConfig
 from constructs_lib.config.machines import (
     AmiConfig,
@@ -35,16 +38,14 @@ from constructs_lib.config.scalars import (
     AmiId,
     Architecture,
     CapacityType,
-    IamName,
     InstanceType,
     KmsKeyArn,
     KubernetesVersion,
     LoginUser,
-    Name,
     OperatingSystem,
     Policy,
     SecurityGroupId,
-    SourceCidr,
+    WindowsName,
     Zone,
     shaped,
     spelled,
@@ -174,11 +175,11 @@ class MachineConfig(Model):
 
     @property
     def is_windows(self) -> bool:
-        return self.os.startswith("windows")
+        return self.os in get_args(WindowsName)
 
     @property
     def has_own_role(self) -> bool:
-        """Whether its nodes have another role than the one that their kind shares."""
+        """Whether these nodes have their own IAM role, instead of the one that their kind of node shares."""
         return bool(self.own_role or self.policies or self.statements or self.role or self.is_windows)
 
     def ssh_settings(self, shared: SshConfig) -> SshConfig:
@@ -269,7 +270,7 @@ class NodeGroupConfig(MachineConfig):
 
     @property
     def on_demand_percentage(self) -> int:
-        """Of the nodes beyond `mixed.on_demand_base`."""
+        """The On-Demand share of the nodes beyond `mixed.on_demand_base`."""
         if self.mixed and self.mixed.on_demand_percentage is not None:
             return self.mixed.on_demand_percentage
         return 0 if self.capacity_type == "spot" else 100
@@ -291,75 +292,3 @@ class NodeGroupConfig(MachineConfig):
         """
         is_pinned = self.ami_version not in (None, "latest")
         return self.type == "self_managed" or self.has_custom_ami or is_pinned
-
-
-class FargateSelector(Model):
-    namespace: Annotated[str, shaped(r"[a-z0-9*?][a-z0-9*?-]{0,62}", "a namespace, or a pattern: jobs-*")]
-    """The namespace of the pods to run on Fargate. `*` and `?` are wildcards."""
-    labels: dict[str, str] = {}
-    """The labels that a pod must have to match. If you leave it out, every pod in the namespace matches."""
-
-
-class FargateProfileConfig(Model):
-    selectors: Many[FargateSelector]
-    """Which pods run on Fargate. A pod must match one of the selectors. Changing them replaces the Fargate
-    profile."""
-    zones: Many[Zone] = []
-    """The Availability Zones of the pods. The default is every zone of the network. Changing them replaces the
-    Fargate profile."""
-    tags: dict[str, str] = {}
-    """AWS tags for the Fargate profile. Its pods don't get them. Changing them replaces nothing."""
-
-    def runs(self, namespace: str, labels: dict[str, str]) -> bool:
-        """Whether a pod of this namespace and these labels goes to Fargate."""
-        return any(
-            fnmatchcase(namespace, selector.namespace)
-            and all(
-                any(fnmatchcase(k, key) and fnmatchcase(v, value) for k, v in labels.items())
-                for key, value in selector.labels.items()
-            )
-            for selector in self.selectors
-        )
-
-
-class IngressRuleConfig(Model):
-    ports: Annotated[str, shaped(r"\d{1,5}(-\d{1,5})?", "a port, or a range such as 30000-32767")]
-    """The port to open on the nodes, or a range of ports such as `30000-32767`."""
-    protocol: Annotated[Literal["tcp", "udp"], spelled("tcp", "udp")] = "tcp"
-    """The IP protocol to allow."""
-    from_cidrs: Many[SourceCidr] = []
-    """The CIDR ranges that may connect to these ports."""
-    from_security_groups: Many[SecurityGroupId] = []
-    """The security groups whose members may connect to these ports."""
-
-    @property
-    def port_range(self) -> tuple[int, int]:
-        first, _, last = self.ports.partition("-")
-        return int(first), int(last or first)
-
-
-class ExistingNodesConfig(Model):
-    roles: Many[IamName] | None = None
-    """The names of the existing nodes' IAM roles. `access.ssm` gives these roles the permissions for Session
-    Manager. The default is the roles of the cluster's managed node groups."""
-    security_group: SecurityGroupId | None = None
-    """The security group that new nodes get, so that they can reach the Kubernetes API and the other nodes. The
-    default is the node security group of terraform-aws-eks if there is one, or else the EKS cluster security group.
-    Changing it rolls the nodes that eksmith added."""
-    ssh_security_groups: Many[SecurityGroupId] | None = None
-    """The security groups in which `access.eice` opens port 22. The default is `security_group` and the EKS cluster
-    security group."""
-
-
-class NodesConfig(Model):
-    policies: Many[Policy] = []
-    """More managed IAM policies for the role of every EC2 node, as ARNs or as the names of AWS managed policies."""
-    ingress: dict[Name, IngressRuleConfig] = {}
-    """More inbound rules for the node security group, each under a name of your choice."""
-    disk_kms_key: KmsKeyArn | None = None
-    """The KMS key that encrypts the disks of all nodes. If you leave it out, they use the account's default key for
-    EBS. If that default is a customer managed key, name it here too. eksmith grants the key to
-    `AWSServiceRoleForAutoScaling`, so create that role first if the account has never used Auto Scaling. Changing
-    it rolls the nodes."""
-    existing: ExistingNodesConfig = ExistingNodesConfig.model_construct()
-    """Describes the nodes that the cluster already has. Use it only with `cluster.existing`."""

@@ -16,7 +16,7 @@ POD_SECURITY_LABELS = ("pod-security.kubernetes.io/enforce", "pod-security.kuber
 
 
 class ObjectId(NamedTuple):
-    """Without the API's version, since an object is the same in each."""
+    """Identifies a Kubernetes object. It has no API version, since an object is the same in every version."""
 
     group: str
     kind: str
@@ -43,7 +43,7 @@ class ObjectId(NamedTuple):
 
 
 def missing_field(body: object) -> tuple[str, ...] | None:
-    """The first of those that every object needs."""
+    """The path of the first required field that the object lacks, if any."""
     needed = (("apiVersion",), ("kind",), ("metadata", "name"))
     return next(
         (path for path in needed if not (isinstance(text := value_at(body, path), str) and text)), None

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from constructs_lib.config.access import AccessConfig
+from constructs_lib.config.all_nodes import NodesConfig
 from constructs_lib.config.apps import (
     APPS_KEYS,
     HelmChartConfig,
@@ -20,9 +21,10 @@ from constructs_lib.config.ci import CiConfig
 from constructs_lib.config.cluster import ClusterConfig
 from constructs_lib.config.controllers import ControllersConfig
 from constructs_lib.config.existing import with_existing_defaults
+from constructs_lib.config.fargate import FargateProfileConfig
 from constructs_lib.config.karpenter import KarpenterConfig
 from constructs_lib.config.network import NetworkConfig
-from constructs_lib.config.nodes import FargateProfileConfig, NodeGroupConfig, NodesConfig
+from constructs_lib.config.nodes import NodeGroupConfig
 from constructs_lib.config.scalars import ClusterName, KubernetesName, Name, Region
 from constructs_lib.config.subnets import zones_of
 from constructs_lib.config.values import Values
@@ -99,12 +101,12 @@ class PlatformConfig(Model):
 
     @model_validator(mode="before")
     @classmethod
-    def _only_what_is_asked(cls, value: Any) -> Any:
+    def _with_dependent_defaults(cls, value: Any) -> Any:
         return with_existing_defaults(with_auto_mode_defaults(value))
 
     @model_serializer(mode="wrap")
     def _without_unwritten_apps(self, dump: SerializerFunctionWrapHandler) -> Any:
-        """Or a configuration that is dumped and read again would gain a stack."""
+        """Otherwise a configuration that is dumped and read again would gain the `apps` stack."""
         unwritten = set(APPS_KEYS) - self.model_fields_set
         return {key: value for key, value in dump(self).items() if key not in unwritten}
 
@@ -115,7 +117,7 @@ class PlatformConfig(Model):
 
     @property
     def has_only_auto_mode_nodes(self) -> bool:
-        """Among its EC2 nodes. Those have networking, DNS and Pod Identity built in."""
+        """Whether Auto Mode runs every EC2 node. Its nodes have networking, DNS and Pod Identity built in."""
         return self.cluster.has_auto_mode and not (self.node_groups or self.karpenter.enabled)
 
     @property
@@ -133,7 +135,7 @@ class PlatformConfig(Model):
 
     @property
     def pod_zones(self) -> list[str]:
-        """Those in which pods have a subnet of their own."""
+        """The zones in which pods have a subnet of their own."""
         if self.network.existing:
             return sorted(self.network.existing.pod_subnets)
         return self.zones if self.network.pod_cidr else []
@@ -149,7 +151,7 @@ class PlatformConfig(Model):
 
     @property
     def home_zone(self) -> str:
-        """For the things that there is one of. A control-plane zone is permanent, so they never move."""
+        """The zone of single resources, such as the relay host. It is a control plane zone, so it never changes."""
         return next((zone for zone in self.control_plane_zones if zone in self.zones), self.zones[0])
 
     @property

@@ -131,18 +131,11 @@ KeyPairName = Annotated[str, shaped(r"[ -~]{1,255}", "an EC2 key pair's name")]
 Via = Annotated[Literal["pod_identity", "irsa"], spelled("pod_identity", "irsa")]
 """How pods get an IAM role."""
 CapacityType = Annotated[Literal["on_demand", "spot"], spelled("on_demand", "spot")]
-OperatingSystemName = Literal[
-    "al2023",
-    "bottlerocket",
-    "al2",
-    "windows2019",
-    "windows2019_full",
-    "windows2022",
-    "windows2022_full",
-    "windows2025",
-    "windows2025_full",
-    "custom",
+WindowsName = Literal[
+    "windows2019", "windows2019_full", "windows2022", "windows2022_full", "windows2025", "windows2025_full"
 ]
+"""The systems whose `kubernetes_os` is windows. The models can't ask `node_os`, which imports them."""
+OperatingSystemName = Literal["al2023", "bottlerocket", "al2", WindowsName, "custom"]
 """Each is one of `constructs_lib.node_os.SYSTEMS`."""
 OperatingSystem = Annotated[OperatingSystemName, spelled(*get_args(OperatingSystemName))]
 Architecture = Annotated[instance_types.Architecture, spelled(*get_args(instance_types.Architecture))]

@@ -10,7 +10,7 @@ Values = dict[str, JsonValue]
 
 
 def value_at(values: object, path: KeyPath) -> object:
-    """None where there is none."""
+    """The value at this path, or None if there is none."""
     for step in path:
         values = values.get(step) if isinstance(values, dict) else None
     return values

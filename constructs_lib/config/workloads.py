@@ -109,8 +109,8 @@ class AddonConfig(Feature):
     """Configuration values to read from SSM Parameter Store, so that they stay out of the file. Map each value's
     dotted path, such as `auth.token`, to the name of its parameter."""
     role: PodRoleConfig | None = None
-    """Creates an IAM role for the add-on, which its pods get by Pod Identity. If you leave it out, an add-on that
-    eksmith has a default role for gets the policy that AWS recommends."""
+    """Creates an IAM role for the add-on, which its pods get by Pod Identity. If you leave it out and the add-on
+    needs a role, eksmith creates one with the policy that AWS recommends, where there is such a policy."""
     default_role: bool = True
     """Creates the default IAM role for an add-on that has one. Set it to false if you give the add-on its
     permissions outside this file."""

@@ -6,7 +6,7 @@ from cdktf_cdktf_provider_aws.eks_fargate_profile import EksFargateProfile, EksF
 from constructs import Construct
 
 from constructs_lib.cluster.ref import ClusterRef
-from constructs_lib.config.nodes import FargateProfileConfig
+from constructs_lib.config.fargate import FargateProfileConfig
 from constructs_lib.network.subnet_choice import Subnets, subnets_in_zones
 from constructs_lib.terraform.base import BaseConstruct
 from constructs_lib.terraform.dependencies import Dependency, dependables

@@ -1,7 +1,8 @@
-"""What `network.prefix_delegation`, a pod range and IPv6 change in nodes. The stacks and the rules both ask.
+"""The pod limits that prefix delegation, `network.pod_cidr` and IPv6 need. The stacks and the rules both use this.
 
-A node works out its own pod limit from its interfaces, whatever the CNI's settings. So eksmith writes one, unless
-the file does. Settings that are only in the values of vpc-cni change nothing here, since that would roll nodes.
+A node calculates its pod limit from its network interfaces, and ignores the VPC CNI's settings. So eksmith sets
+the limit, unless the file does. A feature that is turned on only in the values of vpc-cni gets no limit from here,
+since that would roll the nodes of existing clusters.
 """
 
 from typing import TypeVar
@@ -54,7 +55,7 @@ def _limit_of(platform: PlatformConfig, instance_type: str) -> int | None:
     return min(addresses + _ON_THE_HOST, capacity.most_pods_advised)
 
 
-def _takes_a_limit(machine: NodeGroupConfig | NodeClassConfig) -> bool:
+def _can_have_limit(machine: NodeGroupConfig | NodeClassConfig) -> bool:
     """Windows gets its addresses from EKS's own controller, and a custom system's user data isn't ours."""
     system = os_of(machine)
     return system.kubernetes_os == "linux" and system.amis.is_published
@@ -62,7 +63,7 @@ def _takes_a_limit(machine: NodeGroupConfig | NodeClassConfig) -> bool:
 
 def pod_limit(platform: PlatformConfig, machine: NodeGroupConfig | NodeClassConfig) -> int | None:
     """The limit that eksmith gives these nodes. None where it gives none."""
-    if not (_is_asked_for(platform) and _takes_a_limit(machine)) or "maxPods" in configuration_of(
+    if not (_is_asked_for(platform) and _can_have_limit(machine)) or "maxPods" in configuration_of(
         machine.kubelet
     ):
         return None
@@ -73,7 +74,7 @@ def pod_limit(platform: PlatformConfig, machine: NodeGroupConfig | NodeClassConf
     if system.max_pods(own_user_data(machine)) is not None:
         return None
     if system.refused_kubelet_fields(["maxPods"], joins_by_itself=machine.joins_by_itself):
-        return None  # EKS then sets it, and heeds the CNI's settings.
+        return None  # EKS then sets it, and follows the CNI's settings.
     limits = [_limit_of(platform, name) for name in machine.instance_types]
     return min(filter(None, limits)) if limits and all(limits) else None
 
@@ -85,7 +86,7 @@ def with_pod_limit(platform: PlatformConfig, machine: Machine) -> Machine:
 
 
 def without_xen(platform: PlatformConfig, pool: NodePoolConfig) -> NodePoolConfig:
-    """Only Nitro instances take prefixes. `NotIn`, since a metal instance has no hypervisor."""
+    """Keeps the pool to Nitro, which prefixes need. It uses `NotIn`, since a metal instance has no hypervisor."""
     node_class = platform.karpenter.classes.get(pool.node_class)
     is_chosen = pool.instance_types or any(each.key == HYPERVISOR for each in pool.requirements)
     if is_chosen or not (node_class and _is_asked_for(platform) and has_prefixes(platform)):

@@ -59,7 +59,7 @@ class _Nodes:
 
     @property
     def counts_interfaces(self) -> bool:
-        """Whether its pod limit ignores the CNI's settings. EKS heeds them where it chooses the AMI."""
+        """Whether its pod limit ignores the CNI's settings. EKS follows them if it chooses the AMI."""
         is_set_by_eks = isinstance(self.machine, NodeGroupConfig) and not self.machine.joins_by_itself
         return not (is_set_by_eks or self.written_limit)
 
@@ -72,7 +72,8 @@ def _all_nodes(platform: PlatformConfig) -> Iterator[_Nodes]:
             yield _Nodes(("karpenter", "node_classes", name), with_pod_limit(platform, node_class), pools)
 
 
-def _switch(platform: PlatformConfig, variable: str) -> KeyPath:
+def _key_of(platform: PlatformConfig, variable: str) -> KeyPath:
+    """Where the file sets this variable of the VPC CNI."""
     return vpc_cni.keys_that_set(platform.network).get(variable, (*_VALUES, "env", variable))
 
 
@@ -111,7 +112,7 @@ def eni_configs(platform: PlatformConfig) -> Iterator[Problem]:
             " you create the ENIConfigs yourself, suppress this warning"
         )
         yield Problem(
-            _switch(platform, CUSTOM_NETWORKING),
+            _key_of(platform, CUSTOM_NETWORKING),
             "custom networking is on, and nothing in this file creates an ENIConfig",
             fix,
         )
@@ -148,7 +149,7 @@ def eni_configs(platform: PlatformConfig) -> Iterator[Problem]:
                 " ENIConfig to use"
             )
             yield Problem(
-                _switch(platform, CUSTOM_NETWORKING),
+                _key_of(platform, CUSTOM_NETWORKING),
                 message,
                 f"set env.ENI_CONFIG_LABEL_DEF: {_ZONE_LABELS[0]}",
             )
@@ -167,7 +168,7 @@ def low_limits(platform: PlatformConfig) -> Iterator[Problem]:
             if nodes.counts_interfaces:
                 message = f"{dotted(nodes.path)} keeps the low pod limit that it would have without prefix delegation"
                 fix = f"set {dotted(nodes.path)}.kubelet.max_pods, usually to 110. That rolls those nodes"
-                yield Problem(_switch(platform, PREFIX_DELEGATION), message, fix)
+                yield Problem(_key_of(platform, PREFIX_DELEGATION), message, fix)
 
 
 @rule(
@@ -192,7 +193,7 @@ def no_warm_target(platform: PlatformConfig) -> Iterator[Problem]:
             " MINIMUM_IP_TARGET is above 0"
         )
         yield Problem(
-            _switch(platform, "WARM_PREFIX_TARGET"),
+            _key_of(platform, "WARM_PREFIX_TARGET"),
             message,
             "set WARM_IP_TARGET, or remove WARM_PREFIX_TARGET",
         )
@@ -241,7 +242,7 @@ def high_limits(platform: PlatformConfig) -> Iterator[Problem]:
             fix = (
                 'set karpenter.values.settings.reservedENIs: "1"' if nodes.pools else "lower kubelet.max_pods"
             )
-            yield Problem(_switch(platform, CUSTOM_NETWORKING), message, f"{fix}, or {prefixes}")
+            yield Problem(_key_of(platform, CUSTOM_NETWORKING), message, f"{fix}, or {prefixes}")
 
 
 @rule(
@@ -260,7 +261,7 @@ def no_trunk_interface(platform: PlatformConfig) -> Iterator[Problem]:
                     f"{dotted(nodes.path)} runs on {types[0]}, which doesn't support security groups for pods"
                 )
                 yield Problem(
-                    _switch(platform, POD_SECURITY_GROUPS),
+                    _key_of(platform, POD_SECURITY_GROUPS),
                     message,
                     "use another instance family, such as m6i. If those pods run on other nodes,"
                     " suppress this warning",

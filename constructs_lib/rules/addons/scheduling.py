@@ -62,7 +62,7 @@ def _controller_pods(section: ChartConfig) -> Pods:
 
 
 def known_pods(platform: PlatformConfig) -> list[Pods]:
-    """Those that can't wait for a new node, the hardest to place first."""
+    """The pods that must run before any autoscaler can add a node, the hardest to place first."""
     scalers = [entry for entry in enabled_controllers(platform) if entry.adds_nodes]
     found = [_controller_pods(entry.config_in(platform)) for entry in scalers]
     for name, addon in platform.enabled_addons.items():
@@ -87,7 +87,7 @@ def tolerations_within(value: Any) -> Iterator[Any]:
 
 
 def _other_addons(platform: PlatformConfig) -> Iterator[Pods]:
-    """Their pods' labels and namespaces aren't known, so a Fargate profile that might take them ends the question."""
+    """The add-ons whose pods eksmith doesn't know. One that a Fargate profile might select is left out."""
     selectors = [selector for profile in platform.fargate_profiles.values() for selector in profile.selectors]
     for name, addon in platform.enabled_addons.items():
         on_fargate = any(

@@ -40,7 +40,7 @@ _WORDS = {
 }
 
 Steps = tuple[str, ...]
-"""A value's place among the shapes."""
+"""The key of a value in `Shapes`: its path, with ANY_KEY and ANY_ITEM for the parts that vary."""
 
 
 def _walk(
@@ -81,9 +81,9 @@ def _wrong_types(owner: str, values: Values, shapes: Shapes, at: KeyPath) -> Ite
 
 def _meant(key: str, steps: Steps, shapes: Shapes) -> str:
     siblings = keys_within(shapes, steps)
-    homes = [each for each in shapes if each[-1:] == (key,) and not {ANY_KEY, ANY_ITEM} & set(each)]
-    if homes and not nearest(key, siblings, 1.0):
-        return f"it belongs at another level: did you mean {dotted(('values', *min(homes, key=len)))}?"
+    elsewhere = [each for each in shapes if each[-1:] == (key,) and not {ANY_KEY, ANY_ITEM} & set(each)]
+    if elsewhere and not nearest(key, siblings, 1.0):
+        return f"it belongs at another level: did you mean {dotted(('values', *min(elsewhere, key=len)))}?"
     if sibling := nearest(key, siblings, 0.7):
         return f"did you mean {sibling}?"
     return "remove it. If a newer version has this setting, suppress this warning"
@@ -105,7 +105,7 @@ def _unknown_keys(
 @rule(
     "addon-values",
     "error",
-    ("An add-on's values must have the types and the required keys that its EKS configuration schema gives."),
+    "An add-on's values must have the types and the required keys that its EKS configuration schema gives.",
     later="EKS would refuse the values with InvalidParameterException, after the cluster had been built",
 )
 def addon_values(platform: PlatformConfig) -> Iterator[Problem]:

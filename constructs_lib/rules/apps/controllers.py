@@ -73,7 +73,7 @@ def two_solvers(acme: AcmeConfig) -> Iterator[Problem]:
 
 
 def missing_solver(acme: AcmeConfig) -> Iterator[Problem]:
-    """For an issuer that can't borrow the zones of ExternalDNS."""
+    """For an issuer that can't default to the hosted zones of ExternalDNS."""
     if not (acme.hosted_zones or acme.ingress_class):
         fix = (
             f"set hosted_zones for DNS-01 challenges ({_FIND_ZONES}), or ingress_class for HTTP-01 challenges"
@@ -197,8 +197,8 @@ def old_cluster(config: ControllerChartConfig, platform: PlatformConfig) -> Iter
     later="an Ingress could get no address, or a load balancer in subnets that you didn't choose",
 )
 def subnet_tags(config: LoadBalancerConfig, platform: PlatformConfig) -> Iterator[Problem]:
-    is_theirs = platform.network.existing or platform.cluster.existing
-    if is_theirs and not value_at(config.values, ("ingressClassParams", "spec", "subnets")):
+    has_existing_vpc = platform.network.existing or platform.cluster.existing
+    if has_existing_vpc and not value_at(config.values, ("ingressClassParams", "spec", "subnets")):
         fix = (
             "tag the public subnets kubernetes.io/role/elb=1 and the private subnets"
             " kubernetes.io/role/internal-elb=1. Then suppress this warning"
@@ -227,7 +227,7 @@ def storage_classes(platform: PlatformConfig) -> Iterator[Problem]:
 
 
 @checks(STORAGE_CLASS)
-def class_of_eks(config: StorageConfig) -> Iterator[Problem]:
+def name_taken_by_eks(config: StorageConfig) -> Iterator[Problem]:
     if config.storage_class == "gp2":
         yield Problem(
             ("storage_class",), "EKS already creates a StorageClass named gp2", "choose another name"

@@ -1,4 +1,4 @@
-"""Whether some node takes each controller's pods. By then, Karpenter and Cluster Autoscaler can add nodes."""
+"""Whether controllers' pods have a node. They are installed once the autoscalers can add nodes."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ from constructs_lib.rules.engine import Problem, checks
 from constructs_lib.rules.karpenter.requirement_conflicts import may_have_label
 
 
-def _pool_takes(pool: NodePoolConfig, pods: Pods) -> bool:
+def _pool_can_run(pool: NodePoolConfig, pods: Pods) -> bool:
     wanted = {key: value for key, value in pods.node_selector.items() if value is not None}
     return not untolerated(pool.taints, pods) and all(
         may_have_label(pool, key, str(value).lower() if isinstance(value, bool) else str(value))
@@ -30,7 +30,7 @@ def _gets_new_node(pods: Pods, platform: PlatformConfig) -> bool:
     if auto_mode_takes(pods, platform):
         return True
     groups = platform.node_groups if platform.cluster_autoscaler.enabled else {}
-    return any(_pool_takes(pool, pods) for pool in platform.karpenter.pools.values()) or any(
+    return any(_pool_can_run(pool, pods) for pool in platform.karpenter.pools.values()) or any(
         group.largest_size > group.initial_size and not group_refusal(name, group, pods)
         for name, group in groups.items()
     )

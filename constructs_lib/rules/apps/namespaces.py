@@ -78,7 +78,7 @@ def malformed(namespace: NamespaceConfig) -> Iterator[Problem]:
 
 
 @checks(INVALID)
-def not_ours(platform: PlatformConfig) -> Iterator[Problem]:
+def created_elsewhere(platform: PlatformConfig) -> Iterator[Problem]:
     for name, namespace in platform.namespaces.items():
         if name in BUILT_IN_NAMESPACES:
             for key in _metadata_keys(namespace):

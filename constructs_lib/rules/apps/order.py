@@ -23,7 +23,10 @@ def _sections(platform: PlatformConfig) -> dict[App, HelmChartConfig | ManifestC
 
 
 def _written(platform: PlatformConfig) -> dict[App, set[App]]:
-    """A chart and a manifest may share a name. It then means both, or in either's own `after`, the other."""
+    """The order that `after` gives.
+
+    If a chart and a manifest share a name, the name means both. In the `after` of one of them, it means the other.
+    """
     sections = _sections(platform)
     graph = {}
     for app, section in sections.items():
@@ -34,7 +37,7 @@ def _written(platform: PlatformConfig) -> dict[App, set[App]]:
 
 
 def _implied(platform: PlatformConfig) -> Iterator[tuple[App, App]]:
-    """What follows what without saying so, the surest first."""
+    """Pairs of an app and one that it needs though `after` doesn't say so, the most certain first."""
     objects = {name: list(sound_objects(each)) for name, each in sorted(platform.manifests.items())}
     namespaces, kinds = {}, {}
     for name, found in objects.items():
@@ -67,7 +70,7 @@ def _follows(graph: dict[App, set[App]], app: App, other: App) -> bool:
 
 
 def install_order(platform: PlatformConfig) -> dict[App, list[App]]:
-    """Each with those that it follows, which come before it. `after` wins over what is implied."""
+    """Every app in install order, each with the apps that it waits for. `after` overrides an implied order."""
     graph = _written(platform)
     for app, earlier in dict.fromkeys(_implied(platform)):
         if not _follows(graph, earlier, app):

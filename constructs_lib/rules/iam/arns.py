@@ -36,7 +36,7 @@ def _keys(platform: PlatformConfig) -> Iterator[_Placed]:
     )
 
 
-def _role_holders(platform: PlatformConfig) -> list[tuple[KeyPath, PodRoleConfig | MachineConfig]]:
+def _sections_with_roles(platform: PlatformConfig) -> list[tuple[KeyPath, PodRoleConfig | MachineConfig]]:
     return [*pod_roles(platform), *machines_of(platform)]
 
 
@@ -44,7 +44,11 @@ def _policies(platform: PlatformConfig) -> Iterator[_Placed]:
     policies = [
         *_known({("aws", "permissions_boundary"): platform.aws.permissions_boundary}),
         *placed(platform.nodes.policies, "nodes", "policies"),
-        *(each for at, role in _role_holders(platform) for each in placed(role.policies, *at, "policies")),
+        *(
+            each
+            for at, role in _sections_with_roles(platform)
+            for each in placed(role.policies, *at, "policies")
+        ),
     ]
     return ((path, policy) for path, policy in policies if policy.startswith("arn:"))
 
@@ -72,7 +76,7 @@ def _own_roles(platform: PlatformConfig) -> Iterator[_Placed]:
 
 
 def _resources(platform: PlatformConfig) -> Iterator[_Placed]:
-    for at, role in _role_holders(platform):
+    for at, role in _sections_with_roles(platform):
         for index, statement in enumerate(role.statements):
             for path, resource in placed(statement.resources, *at, "statements", index, "resources"):
                 if resource != "*" and "$" not in resource.split(":")[1]:

@@ -15,8 +15,8 @@ from constructs_lib.rules.iam.roles import machines_of, principal_arns
 _ROLE_KEYS = ("role", "policies", "statements", "own_role")
 
 
-def _asking_key(machine: MachineConfig) -> KeyPath:
-    """Windows nodes have a role of their own without asking."""
+def _role_key(machine: MachineConfig) -> KeyPath:
+    """The key that gives these nodes their own role. For Windows nodes, that may be `os`."""
     return (next((key for key in _ROLE_KEYS if getattr(machine, key)), "os"),)
 
 
@@ -95,7 +95,7 @@ def only_aws_auth(machine: MachineConfig, platform: PlatformConfig) -> Iterator[
     if machine.has_own_role and platform.auth.mode == "config_map":
         fix = "set auth.mode: api_and_config_map, or drain these nodes before you remove them"
         yield Problem(
-            _asking_key(machine),
+            _role_key(machine),
             "these nodes have their own IAM role, and in config_map mode only the aws-auth ConfigMap"
             " gives it access",
             fix,
@@ -112,7 +112,7 @@ def not_passable(node_class: NodeClassConfig, platform: PlatformConfig) -> Itera
     if node_class.has_own_role and platform.karpenter.existing:
         fix = "allow iam:PassRole on this role in the Karpenter controller's IAM policy, and suppress this warning"
         yield Problem(
-            _asking_key(node_class),
+            _role_key(node_class),
             "the existing Karpenter controller may lack iam:PassRole on this role",
             fix,
         )

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from constructs_lib.config.all_nodes import NodesConfig
 from constructs_lib.config.aws import AwsConfig
 from constructs_lib.config.findings import KeyPath
-from constructs_lib.config.nodes import MachineConfig, NodesConfig
+from constructs_lib.config.nodes import MachineConfig
 from constructs_lib.config.scalars import is_token
 from constructs_lib.config.workloads import PodRoleConfig
 from constructs_lib.facts.managed_policies import SERVICE_LINKED_PATH, managed_policies
@@ -15,7 +16,7 @@ from constructs_lib.rules.values import placed
 
 _HasPolicies = NodesConfig | MachineConfig | PodRoleConfig
 _MOST_GUESSES = 20
-"""For one list. Each compares a name with the whole table."""
+"""How many names in one list get a suggestion, since each is compared with the whole table."""
 
 
 def _of_aws(section: _HasPolicies | AwsConfig) -> Iterator[tuple[KeyPath, str, str, str]]:
@@ -47,7 +48,7 @@ def _could_be_new(name: str) -> bool:
 
 
 def _not_in_table(section: _HasPolicies | AwsConfig) -> Iterator[tuple[KeyPath, str, str]]:
-    """Where each such policy is, its name, and how to mend it."""
+    """Where each such policy is, its name, and how to fix it."""
     unknown = (each for each in _of_aws(section) if each[-1] not in managed_policies())
     for count, (at, policy, _, name) in enumerate(unknown):
         fix = "if the policy is your own, write its whole ARN: arn:aws:iam::ACCOUNT:policy/NAME"
@@ -71,7 +72,7 @@ def impossible_names(section: _HasPolicies) -> Iterator[Problem]:
 @rule(
     "policy-unlisted",
     "warning",
-    ("An AWS managed policy should be in eksmith's list of AWS managed policies."),
+    "An AWS managed policy should be in eksmith's list of AWS managed policies.",
     later="if AWS has no such policy, IAM would answer NoSuchEntity",
 )
 def unlisted_names(section: _HasPolicies | AwsConfig) -> Iterator[Problem]:
@@ -84,7 +85,7 @@ def unlisted_names(section: _HasPolicies | AwsConfig) -> Iterator[Problem]:
 @rule(
     "policy-path",
     "error",
-    ("An AWS managed policy that is written with a path, or as an ARN, must have the path that AWS gave it."),
+    "An AWS managed policy that is written with a path, or as an ARN, must have the path that AWS gave it.",
     later="IAM would answer NoSuchEntity",
 )
 def wrong_paths(section: _HasPolicies | AwsConfig) -> Iterator[Problem]:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from constructs_lib.config.all_nodes import NodesConfig
 from constructs_lib.config.auth import MastersRoleConfig
 from constructs_lib.config.findings import KeyPath, Rule, dotted, quoted
-from constructs_lib.config.nodes import MachineConfig, NodesConfig
+from constructs_lib.config.nodes import MachineConfig
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.workloads import PodRoleConfig, StatementConfig, WorkloadRoleConfig
 from constructs_lib.facts.managed_policies import with_path

@@ -25,7 +25,7 @@ from constructs_lib.rules.values import BLOCK_SIZES, NEVER_A_VPC, RFC_1918, over
 
 _TIERS = ("private", "public", "intra")
 _KEPT_BY_AWS = 5
-"""Addresses in every subnet."""
+"""How many addresses AWS reserves in every subnet."""
 
 SUBNET_UNDERIVABLE = Rule(
     code="subnet-underivable",
@@ -70,7 +70,7 @@ def vpc_range(network: NetworkConfig) -> Iterator[Problem]:
 @rule(
     "subnet-range",
     "error",
-    ("A subnet's CIDR range must be inside the VPC's, and be a /16 to a /28."),
+    "A subnet's CIDR range must be inside the VPC's, and be a /16 to a /28.",
     later="EC2 would answer InvalidSubnet.Range",
 )
 def subnet_range(network: NetworkConfig) -> Iterator[Problem]:
@@ -109,7 +109,7 @@ def _underivable(network: NetworkConfig, zones: list[str]) -> Iterator[Problem]:
 
 def _overlaps(network: NetworkConfig, zones: list[str]) -> Iterator[Problem]:
     subnets: list[tuple[KeyPath, str, str]] = []
-    # Derived ranges go first, so that the blame falls on one that is written down.
+    # Derived ranges go first, so that the finding points at a range that is in the file.
     for zone in (
         [] if network.existing else sorted(dict.fromkeys(zones), key=network.subnet_cidrs.__contains__)
     ):
@@ -118,10 +118,10 @@ def _overlaps(network: NetworkConfig, zones: list[str]) -> Iterator[Problem]:
             for tier in _TIERS:
                 path: KeyPath = ("subnet_cidrs", zone, tier) if is_given else ("zones", zones.index(zone))
                 subnets.append((path, f"the {tier} subnet of {zone}", getattr(cidrs, tier)))
-    blamed = set()
+    reported = set()
     for (_, name, cidr), (path, _, own) in combinations(subnets, 2):
-        if overlap(cidr, own) and path not in blamed:
-            blamed.add(path)
+        if overlap(cidr, own) and path not in reported:
+            reported.add(path)
             fix = "give this subnet an unused range in network.subnet_cidrs"
             yield Problem(path, f"{own} overlaps {name}, {cidr}", fix)
 

@@ -77,7 +77,7 @@ def needs_nitro(platform: PlatformConfig) -> Iterator[Problem]:
 @rule(
     "ipv6-region",
     "warning",
-    ("The EKS user guide says that IPv6 clusters aren't available in the China regions."),
+    "The EKS user guide says that IPv6 clusters aren't available in the China regions.",
     later="CreateCluster would answer InvalidParameterException",
 )
 def in_china(platform: PlatformConfig) -> Iterator[Problem]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from constructs_lib.catalog import enabled_controllers
 from constructs_lib.catalog.endpoints import required_endpoints
 from constructs_lib.config.access import AccessConfig
+from constructs_lib.config.all_nodes import IngressRuleConfig
 from constructs_lib.config.findings import KeyPath, dotted
 from constructs_lib.config.network import ExistingVpcConfig, NetworkConfig
-from constructs_lib.config.nodes import IngressRuleConfig
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.scalars import is_token
 from constructs_lib.config.values import value_at
@@ -120,7 +120,7 @@ def _may_open_ssh(ingress: IngressRuleConfig) -> bool:
     "You should be able to open a shell on a node: by Session Manager, or by SSH with a key.",
     later="you couldn't open a shell on a node that failed to join",
 )
-def no_way_in(access: AccessConfig, platform: PlatformConfig) -> Iterator[Problem]:
+def no_shell(access: AccessConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if access.ssm.enabled or not (platform.node_groups or platform.karpenter.classes):
         return
     ssh = access.ssh

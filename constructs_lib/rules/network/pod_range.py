@@ -85,7 +85,7 @@ def _pod_subnets(network: NetworkConfig, zones: list[str]) -> Iterator[Problem]:
     if network.existing or not network.pod_cidr or is_token(network.pod_cidr):
         return
     whole = IPv4Network(network.pod_cidr)
-    # Derived ranges go first, so that the blame falls on one that is written down.
+    # Derived ranges go first, so that the finding points at a range that is in the file.
     for zone in sorted({zone for _, zone in placed(zones)}, key=lambda each: (each in given, each)):
         path: KeyPath = ("subnet_cidrs", zone, "pods") if zone in given else _HERE
         cidr = pod_subnet_cidr(network, zone)

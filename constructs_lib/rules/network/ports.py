@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from constructs_lib.config.access import SshConfig
+from constructs_lib.config.all_nodes import IngressRuleConfig, NodesConfig
 from constructs_lib.config.findings import KeyPath, Rule, dotted
 from constructs_lib.config.node_options import NodeSshConfig
-from constructs_lib.config.nodes import IngressRuleConfig, NodesConfig
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.scalars import is_token
 from constructs_lib.rules.engine import Problem, checks, rule

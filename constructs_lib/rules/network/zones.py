@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from constructs_lib.config.cluster import ClusterConfig
+from constructs_lib.config.fargate import FargateProfileConfig
 from constructs_lib.config.findings import KeyPath
 from constructs_lib.config.karpenter import NodeClassConfig
 from constructs_lib.config.network import NetworkConfig
-from constructs_lib.config.nodes import FargateProfileConfig, NodeGroupConfig
+from constructs_lib.config.nodes import NodeGroupConfig
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.scalars import is_token
 from constructs_lib.facts.zones import ZONE_IDS_WITHOUT_EKS, is_zone_id

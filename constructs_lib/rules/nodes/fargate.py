@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from constructs_lib.catalog import enabled_controllers
+from constructs_lib.config.fargate import FargateProfileConfig, FargateSelector
 from constructs_lib.config.findings import Rule, quoted
-from constructs_lib.config.nodes import FargateProfileConfig, FargateSelector
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.values import table_at
 from constructs_lib.rules.engine import Problem, checks, rule

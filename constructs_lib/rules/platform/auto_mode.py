@@ -135,7 +135,7 @@ def options_of_other_nodes(platform: PlatformConfig) -> Iterator[Problem]:
         value: object = platform
         for key in path:
             value = getattr(value, key)
-        # The relay host has a disk, and takes keys.
+        # The relay host has a disk, and gets the SSH keys.
         if value and not platform.access.ssm.relay.enabled:
             message = "this key applies only to node groups and Karpenter, and the cluster has only Auto Mode's nodes"
             yield Problem(path, message, "remove it, or add a node group")

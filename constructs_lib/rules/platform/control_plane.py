@@ -10,7 +10,7 @@ from constructs_lib.facts.versions import PINNED_AWS_PROVIDER, TABLE_DATE, eks_r
 from constructs_lib.rules.engine import Problem, rule
 
 _MOST_SECURITY_GROUPS = 4
-"""EKS takes five, and one is eksmith's."""
+"""EKS allows five, and one is eksmith's."""
 _TIERS_OF_NEWER_PROVIDERS = ("tier-8xl",)
 
 

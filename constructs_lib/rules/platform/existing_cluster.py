@@ -1,4 +1,4 @@
-"""A cluster that was built elsewhere, and stays its owner's."""
+"""A cluster that was built elsewhere, and that its owner goes on managing."""
 
 from collections.abc import Iterator
 from functools import reduce
@@ -43,7 +43,7 @@ _OF_THE_CONTROLLER = tuple(
 
 
 def _given(platform: PlatformConfig, *keys: str) -> Iterator[KeyPath]:
-    """Those that the file writes, or that a program changes. To write that a feature is off is no mistake."""
+    """The paths of those keys that the file or a program sets. Turning a feature off doesn't count."""
     for path in (tuple(key.split(".")) for key in keys):
         section: Model = reduce(getattr, path[:-1], platform)
         if path[-1] not in section.model_fields_set:

@@ -4,9 +4,10 @@ import unicodedata
 from collections.abc import Iterator
 
 from constructs_lib.catalog import enabled_controllers
+from constructs_lib.config.fargate import FargateProfileConfig
 from constructs_lib.config.findings import Rule, quoted
 from constructs_lib.config.karpenter import NodeClassConfig
-from constructs_lib.config.nodes import FargateProfileConfig, MachineConfig, NodeGroupConfig
+from constructs_lib.config.nodes import MachineConfig, NodeGroupConfig
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.workloads import AddonConfig, WorkloadRoleConfig
 from constructs_lib.names import CLUSTER_TAG, GROUP_TAG, RELAY_TAG
@@ -18,7 +19,7 @@ _LONGEST_KEY = 128
 _LONGEST_VALUE = 256
 _PUNCTUATION = "_.:/=+-@"
 _MOST_ADDED_ELSEWHERE = 3
-"""By eksmith, to anything but a node: a subnet, or the relay host."""
+"""The most tags that eksmith adds to a resource other than a node, such as a subnet or the relay host."""
 
 _Tagged = PlatformConfig | MachineConfig | WorkloadRoleConfig | AddonConfig | FargateProfileConfig
 
@@ -134,7 +135,7 @@ def reserved_tags(section: _Tagged) -> Iterator[Problem]:
 
 
 def _count(machine: MachineConfig, platform: PlatformConfig | None) -> int:
-    """Of the instance or of its group, whichever gets more."""
+    """The number of tags on the instance or on its node group, whichever gets more."""
     cluster = platform.name if platform else ""
     shared = {*machine.tags, *(platform.tags if platform else ()), f"kubernetes.io/cluster/{cluster}"}
     on_instance = {"Name", CLUSTER_TAG, *(key.format(cluster) for key in kind_of(machine).added_tags)}

@@ -5,7 +5,7 @@ from dataclasses import replace
 import botocore.session
 import pytest
 
-from constructs_lib.config import Taint
+from constructs_lib.config import NodeGroupConfig, Taint
 from constructs_lib.facts.instance_types import Hardware
 from constructs_lib.node_os import SYSTEMS, Join, Login, os_of_image, parse_user_data, render_user_data
 from eksmith.sandbox.aws.node_images import find_family
@@ -65,3 +65,7 @@ def test_the_users_own_part_changes_nothing_else_that_is_parsed(system):
     with_own = parsed("settings={motd='hello'}")
     assert with_own.own
     assert replace(with_own, own=None) == parsed("")
+
+
+def test_the_models_agree_on_whether_it_is_windows(system):
+    assert NodeGroupConfig(os=system.name).is_windows == (system.kubernetes_os == "windows")

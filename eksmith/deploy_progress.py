@@ -13,6 +13,12 @@ _EVENTS = (
     (re.compile(r"^(\S+?)(?: \(.*\))?: Creation complete"), r"+ \1", "dim"),
     (re.compile(r"^(\S+?)(?: \(.*\))?: Modifications complete"), r"~ \1", "dim"),
     (re.compile(r"^(\S+?)(?: \(.*\))?: Destruction complete"), r"- \1", "dim"),
+    # Terraform prints this every ten seconds. One a minute shows that a slow resource hasn't hung.
+    (
+        re.compile(r"^(\S+?)(?: \(.*\))?: Still (\w+)\.\.\. \[(?:.*, )?0?([1-9]\d*)m0?\ds elapsed\]"),
+        r"still \2 \1, after \3 min",
+        "dim",
+    ),
     (re.compile(r"^Apply complete! Resources: (.*)\.$"), r"done: \1", "green"),
     (re.compile(r"^\W*(Error: .*)"), r"\1", "red"),
 )

@@ -22,6 +22,19 @@ def test_indented_lines_belong_to_the_stack_named_last():
     ]
 
 
+def test_a_slow_resource_is_shown_once_a_minute():
+    lines = [
+        "aws_eks_cluster.cluster: Still creating... [00m10s elapsed]",
+        "aws_eks_cluster.cluster (cluster): Still creating... [01m00s elapsed]",
+        "aws_eks_cluster.cluster: Still creating... [01m10s elapsed]",
+        "aws_eks_cluster.cluster: Still destroying... [id=dev, 10m1s elapsed]",
+    ]
+    assert [event.text for event in filter(None, map(DeployProgress().read, lines))] == [
+        "still creating aws_eks_cluster.cluster, after 1 min",
+        "still destroying aws_eks_cluster.cluster, after 10 min",
+    ]
+
+
 def test_a_failure_shows_the_first_error_however_much_follows():
     progress = DeployProgress()
     for line in ["dev-vpc  fine", "dev-vpc  │ Error: no such subnet", *["dev-ssm  more"] * 500]:

@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 
 from constructs_lib.config import ConfigError, PlatformConfig, load_config
 from constructs_lib.reader.loading import DEFAULT_FILE
+from constructs_lib.rules import check
 from eksmith.aws import Aws
 from eksmith.errors import UserError
 from eksmith.new_project import Answers, new_configuration, write_project
@@ -55,6 +56,18 @@ def preview(text: str) -> PlatformConfig:
     with TemporaryDirectory() as folder:
         write(Path(folder), text)
         return read(Path(folder))
+
+
+def warnings_of(config: PlatformConfig) -> list[str]:
+    """An example range is refused: EKS would refuse it too, but only after the NAT gateway was created."""
+    findings = check(config)
+    for each in findings:
+        if each.code == "api-range-example":
+            raise UserError(
+                f"Nothing was deployed: {each.message}. Give this machine's public address as --api-cidr."
+                " `curl https://checkip.amazonaws.com` prints it."
+            )
+    return [f"warning: {each.message}." for each in findings]
 
 
 def write(folder: Path, text: str) -> None:

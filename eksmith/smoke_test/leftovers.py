@@ -1,6 +1,6 @@
 """What AWS still has of a smoke test's platform, whatever Terraform's state says.
 
-Each service is asked itself, since the tagging API goes on listing deleted resources. Subnets, route tables,
+It asks each service directly, since the tagging API goes on listing deleted resources. Subnets, route tables,
 security groups and endpoints can't outlast their VPC, nor node groups and add-ons their cluster.
 """
 
@@ -38,7 +38,8 @@ def _tagged(aws: Aws, name: str) -> Iterator[tuple[str, str]]:
     filters = [{"Name": f"tag:{TAG}", "Values": [name]}]
     for kind, operation, key, id_key in _BY_TAG:
         for each in aws.paged("ec2", operation, key, Filters=filters):
-            if each.get("State") != "deleted":
+            # EC2 lists a deleted or failed NAT gateway for about an hour, and bills for neither.
+            if each.get("State") not in ("deleted", "failed"):
                 yield kind, each[id_key]
     for each in aws.client("ec2").describe_addresses(Filters=filters)["Addresses"]:
         yield "Elastic IP address", each["AllocationId"]
@@ -78,7 +79,7 @@ def _keys(aws: Aws, name: str) -> Iterator[tuple[str, str]]:
         try:
             key = aws.client("kms").describe_key(KeyId=listed["KeyId"])["KeyMetadata"]
         except ClientError as error:
-            # Someone else's: the test's own key admits the account.
+            # Not the test's key, whose policy lets the account describe it.
             if is_denied(error) or error_code(error) == "NotFoundException":
                 continue
             raise

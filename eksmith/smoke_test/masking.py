@@ -20,6 +20,9 @@ _PATTERNS = (
         rf"\1{_SECRET}",
     ),
     (r"(:(?:assumed-role/[^/\s]+|user|federated-user)/)[\w+=,.@/-]+", r"\1<name>"),
+    # A Session Manager session's id starts with the caller's name. Terraform's lock names the user and the machine.
+    (r"(?i)(session_?id: *|:session/)[\w+=,.@-]+", r"\1<id>"),
+    (r"(\bWho: +)\S+", r"\1<name>"),
     (r"[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}", "<email>"),
     (r"(?<!\d)\d{12}(?!\d)", "<account>"),
     (r"\b(ip|ec2)(?:-\d{1,3}){4}\b", r"\1-<address>"),

@@ -1,5 +1,6 @@
 """Running the test's programs so that Ctrl-C loses no Terraform state."""
 
+import fcntl
 import os
 import signal
 import subprocess
@@ -9,6 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
+from typing import IO
 
 import psutil
 
@@ -17,6 +19,7 @@ from eksmith.errors import UserError
 from eksmith.terminal import Report, printable
 from eksmith.toolchain.toolchain import ENGINES
 
+DEPLOY_LOG, DESTROY_LOG = "deploy.log", "destroy.log"
 _POLL_SECONDS = 0.2
 _COMMAND_SECONDS = 300
 
@@ -29,7 +32,7 @@ def stop_requests() -> Iterator[Event]:
     def on_signal(*_: object) -> None:
         stop.set()
         with suppress(OSError):
-            os.write(2, b"\nThe test ends once the platform is destroyed. Please wait.\n")
+            os.write(2, b"\nPlease wait. The test destroys the platform before it exits.\n")
 
     # One that we were told to ignore, as by nohup, stays ignored.
     numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -67,6 +70,8 @@ class Programs:
         interrupted: set[psutil.Process] = set()
         # A file and not a pipe, so that Terraform can finish even if this process is killed.
         with log.open("ab") as writing, log.open("rb") as reading:
+            # The program inherits the lock with its output, and keeps it for as long as it runs.
+            _try_lock(writing)
             reading.seek(0, os.SEEK_END)
             with self._start(command, writing.fileno()) as process:
                 while True:
@@ -82,8 +87,16 @@ class Programs:
                     time.sleep(_POLL_SECONDS)
         if process.returncode != 0:
             raise UserError(
-                f"{Path(command[0]).name} failed. {log_name} has its output.\n{progress.failure()}"
+                f"{Path(command[0]).name} failed. Its full output is in {log_name}.\n{progress.failure()}"
             )
+
+    def wait_for_earlier_run(self) -> None:
+        """cdktf outlives a killed test. It would go on deploying after a destroy that had found nothing."""
+        for name in (DEPLOY_LOG, DESTROY_LOG):
+            with suppress(FileNotFoundError), (self.folder / name).open("r+b") as log:
+                if not _try_lock(log):
+                    self.say(f"An earlier run is still writing to {log.name}. Waiting for it to end ...")
+                    fcntl.flock(log, fcntl.LOCK_EX)
 
     def _start(self, command: Sequence[str], output: int) -> "subprocess.Popen[bytes]":
         try:
@@ -98,6 +111,15 @@ class Programs:
             )
         except OSError as error:
             raise UserError(f"Can't run {command[0]}: {error.strerror}. Run `eksmith setup`.") from error
+
+
+def _try_lock(file: IO[bytes]) -> bool:
+    """False if another process has the lock. A file system without locks stops nothing."""
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return not isinstance(error, BlockingIOError)
+    return True
 
 
 def _interrupt_terraform(cdktf: int, interrupted: set[psutil.Process]) -> None:

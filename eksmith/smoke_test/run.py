@@ -55,7 +55,8 @@ def start(
         aws = Aws(choice.identity, choice.region)
         text = configuration.configuration(name, aws, configuration.caller_of(aws), api_cidrs)
     config = configuration.preview(text)
-    _say(_notice(config, folder, versions))
+    warnings = configuration.warnings_of(config)
+    _say("\n".join([_notice(config, folder, versions), *warnings]))
     if not yes:
         if not sys.stdin.isatty():
             raise UserError(
@@ -63,7 +64,7 @@ def start(
             )
         typer.confirm("Deploy it? AWS will bill you for it.", abort=True, err=True)
     configuration.write(folder, text)
-    _say(f"If this command is killed, destroy the platform with:\n  {_destroy_command(folder)}")
+    _say(f"If this command is killed, destroy the platform with:\n  {_destroy_command(folder, environment)}")
     target = Target.of(aws, config)
     return _run(
         lambda test: test.run(minutes * 60), target, config, folder / "report.md", environment, versions
@@ -83,9 +84,14 @@ def finish(folder: Path) -> int:
         written=config,
     )
     report = folder / "destroy-report.md"
-    return _run(
-        SmokeTest.clean_up, open_target(choice), config, report, tools.environment(), tools.own_versions()
-    )
+    try:
+        environment = tools.environment()
+        return _run(SmokeTest.finish, open_target(choice), config, report, environment, tools.own_versions())
+    except (UserError, KeyboardInterrupt) as error:
+        # Their usual exit statuses would say that nothing is left.
+        _say(f"error: {str(error) or 'Interrupted.'}")
+        _say(f"Nothing was destroyed, so AWS may still bill you for {config.name}. Run this command again.")
+        return _NOT_CLEAN
 
 
 def _notice(config: PlatformConfig, folder: Path, versions: Mapping[str, str]) -> str:
@@ -98,7 +104,10 @@ def _notice(config: PlatformConfig, folder: Path, versions: Mapping[str, str]) -
         ("API open to", ", ".join(config.cluster.public_access_cidrs or ())),
         ("Folder", str(folder)),
         ("Tools", ", ".join(f"{name} {version}" for name, version in versions.items())),
-        ("Cost", f"about {dollars(cost.total.usd / HOURS_A_MONTH)} an hour, plus traffic"),
+        (
+            "Cost",
+            f"about {dollars(cost.total.usd / HOURS_A_MONTH)} an hour until it is destroyed, plus traffic and logs",
+        ),
     ]
     return "\n".join(
         [
@@ -146,14 +155,15 @@ def _run(
         if not test.is_clean:
             _say(
                 f"error: {config.name} may still be running, and AWS bills for it. Keep {folder}, which has its"
-                f" Terraform state. Fix what the report names, then finish with:\n  {_destroy_command(folder)}"
+                " Terraform state. Fix the error in the report, then finish the destroy with:"
+                f"\n  {_destroy_command(folder, environment)}"
             )
             return _NOT_CLEAN
     return _STATUSES[verdict(test.results)]
 
 
 def _names(config: PlatformConfig, folder: Path) -> dict[str, str]:
-    """What would say who ran the test."""
+    """The texts that would identify who ran the test, each with what replaces it."""
     names = {arn.rpartition("/")[2]: "<name>" for arn in config.auth.admins}
     profiles = (config.aws.profile, os.environ.get("AWS_PROFILE"))
     names |= {profile: "<profile>" for profile in profiles if profile and profile != "default"}
@@ -161,10 +171,10 @@ def _names(config: PlatformConfig, folder: Path) -> dict[str, str]:
     return names | {path: shown for path, shown in paths.items() if len(path) > 1}
 
 
-def _destroy_command(folder: Path) -> str:
+def _destroy_command(folder: Path, environment: Mapping[str, str]) -> str:
     """It works from any folder, and in a new shell."""
     variables = {name: os.environ[name] for name in ("AWS_PROFILE", ENGINE_VARIABLE) if os.environ.get(name)}
-    variables[LOCATION_VARIABLE] = tools.environment()[LOCATION_VARIABLE]
+    variables[LOCATION_VARIABLE] = environment[LOCATION_VARIABLE]
     settings = [f"{name}={value}" for name, value in variables.items()]
     return shlex.join(["env", *settings, *eksmith_command(), "smoke-test", "--destroy", str(folder)])
 

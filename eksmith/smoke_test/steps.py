@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from threading import Event
@@ -14,7 +15,7 @@ from eksmith.aws.target import Target
 from eksmith.errors import UserError
 from eksmith.smoke_test import teardown
 from eksmith.smoke_test.leftovers import leftovers
-from eksmith.smoke_test.programs import Programs
+from eksmith.smoke_test.programs import DEPLOY_LOG, Programs
 from eksmith.smoke_test.report import Outcome, Result
 from eksmith.terminal import printable_lines
 
@@ -35,19 +36,24 @@ class SmokeTest:
     stop: Event
     results: list[Result] = field(default_factory=list)
     is_clean: bool = False
-    """The destroy succeeded, and AWS lists nothing of the platform."""
+    """The destroy succeeded, and nothing of the platform is left in AWS."""
     _node: str = ""
 
     def run(self, node_seconds: float) -> None:
         try:
-            deployed = self._check("Deploy", self._deploy)
+            deployed = self._step_unless_stopped("Deploy", self._deploy)
             join = partial(_retried, self._find_node, node_seconds, self.stop)
-            joined = self._check("Wait for a node to join", join, can_run=deployed)
+            joined = self._step_unless_stopped("Wait for a node to join", join, can_run=deployed)
             for route, title in _ROUTES.items():
                 log_in = partial(_retried, partial(self._log_in, route), _ROUTE_SECONDS, self.stop)
-                self._check(f"Run a command through {title}", log_in, can_run=joined)
+                self._step_unless_stopped(f"Run a command through {title}", log_in, can_run=joined)
         finally:
             self.clean_up()
+
+    def finish(self) -> None:
+        """Cleans up after an earlier run."""
+        self.programs.wait_for_earlier_run()
+        self.clean_up()
 
     def clean_up(self) -> None:
         """No signal stops these steps."""
@@ -56,7 +62,7 @@ class SmokeTest:
         look = partial(_retried, self._require_nothing_left, _LEFTOVER_SECONDS if destroyed else 0, Event())
         self.is_clean = self._step("Check that nothing is left", look) and destroyed
 
-    def _check(self, step: str, action: Callable[[], str], *, can_run: bool = True) -> bool:
+    def _step_unless_stopped(self, step: str, action: Callable[[], str], *, can_run: bool = True) -> bool:
         if self.stop.is_set() or not can_run:
             self.results.append(Result(step, Outcome.NOT_RUN))
             return False
@@ -81,13 +87,14 @@ class SmokeTest:
         say(printable_lines(f"{step}: {outcome}. {'' if outcome is Outcome.INTERRUPTED else detail}"))
         if outcome is Outcome.FAILED and doctor:
             say(f"Running `eksmith {' '.join(doctor)}` for the report ...")
-            _, findings = self.programs.output_of([*eksmith_command(), *doctor])
+            with suppress(UserError):  # It can't start if the folder was deleted.
+                _, findings = self.programs.output_of([*eksmith_command(), *doctor])
         self.results.append(Result(step, outcome, seconds, detail, findings))
         return outcome is Outcome.PASSED
 
     def _deploy(self) -> str:
         command = ["cdktf", "deploy", "*", "--auto-approve", "--no-color"]
-        self.programs.run_terraform(command, "deploy.log", self.stop.is_set)
+        self.programs.run_terraform(command, DEPLOY_LOG, self.stop.is_set)
         return "Every stack is deployed."
 
     def _find_node(self) -> str:
@@ -121,7 +128,7 @@ class SmokeTest:
     def _require_nothing_left(self) -> str:
         if found := leftovers(self.target):
             raise UserError("\n".join(["AWS still has:", *(f"  {kind} {name}" for kind, name in found)]))
-        return "AWS lists nothing of the platform."
+        return "Nothing is left in AWS."
 
 
 def _retried(action: Callable[[], str], seconds: float, stop: Event) -> str:

@@ -8,30 +8,29 @@ from constructs_lib.names import STACK_NEEDS, local_state_name, stack_name
 from eksmith.aws.target import Target
 from eksmith.errors import UserError
 from eksmith.smoke_test import tools
-from eksmith.smoke_test.programs import Programs
-
-_LOG = "destroy.log"
+from eksmith.smoke_test.programs import DESTROY_LOG, Programs
 
 
 def destroy(target: Target, programs: Programs) -> str:
-    """With Terraform itself, on the stacks that hold resources: the others may read state that was never written."""
+    """Runs Terraform only on the stacks that have resources. The others may read state that was never written."""
     stacks = [stack_name(target.name, kind) for kind in reversed(STACK_NEEDS)]
     deployed = [stack for stack in stacks if _resources_in(programs.folder, stack)]
     for stack in deployed:
         programs.say(f"  {stack}")
         terraform = [tools.engine(programs.environment), f"-chdir={Path('cdktf.out', 'stacks', stack)}"]
-        programs.run_terraform([*terraform, "destroy", "-auto-approve", "-input=false", "-no-color"], _LOG)
+        programs.run_terraform(
+            [*terraform, "destroy", "-auto-approve", "-input=false", "-no-color"], DESTROY_LOG
+        )
         if left := _resources_in(programs.folder, stack):
             raise UserError(
                 f"The state of {stack} still has {', '.join(left)}. If you moved the folder, move it back."
             )
-    if deployed:
-        _delete_log_group(target)
+    _delete_log_group(target)
     return f"Stacks destroyed: {len(deployed)}."
 
 
 def _delete_log_group(target: Target) -> None:
-    """EKS may write it again after Terraform has deleted it."""
+    """EKS may create it again after Terraform has deleted it, even after an earlier destroy has ended."""
     logs = target.aws.client("logs")
     with suppress(logs.exceptions.ResourceNotFoundException):
         logs.delete_log_group(logGroupName=f"/aws/eks/{target.name}/cluster")

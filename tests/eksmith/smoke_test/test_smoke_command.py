@@ -15,7 +15,8 @@ from constructs_lib import load_config
 from eksmith.aws.session import eksmith_command
 from eksmith.cli import app
 from eksmith.errors import UserError
-from eksmith.smoke_test import steps
+from eksmith.smoke_test import configuration, steps
+from eksmith.smoke_test.programs import DEPLOY_LOG, Programs
 from tests.support.emulated_aws import ACCOUNT, serve, unique
 from tests.support.sandbox import wait_for
 
@@ -124,6 +125,23 @@ def test_on_a_terminal_it_asks_and_enter_means_no(machine):
     assert list(Path().iterdir()) == [Path("tools")]
 
 
+def sign_in_to_another_account(aws, monkeypatch):
+    keys = aws.client("sts").assume_role(RoleArn="arn:aws:iam::210987654321:role/a", RoleSessionName="zoe")
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", keys["Credentials"]["AccessKeyId"])
+
+
+def test_outside_the_sandboxs_account_it_refuses_an_example_range(machine, monkeypatch):
+    monkeypatch.setattr(configuration, "caller_of", lambda _: "arn:aws:iam::210987654321:role/a")
+    with pytest.raises(UserError, match=r"Nothing was deployed: 198\.51\.100\.7/32 .*--api-cidr"):
+        machine.run("--yes")
+    assert not machine.folder.exists()
+
+
+def test_it_warns_of_an_open_api_before_it_asks(machine):
+    result = CliRunner().invoke(app, ["smoke-test", "--api-cidr", "0.0.0.0/0"])
+    assert "warning: 0.0.0.0/0" in result.output
+
+
 def test_it_names_every_tool_that_is_not_ready(machine):
     machine.tool("aws", version="aws-cli/1.40.0")
     machine.tool("session-manager-plugin", version="")
@@ -166,7 +184,7 @@ def test_a_node_that_never_joins_fails_the_test(machine):
     assert machine.outcomes() == ["passed", "failed", "not run", "not run", "passed", "passed"]
 
 
-def test_a_failed_destroy_keeps_the_state_and_prints_the_command_that_finishes_it(machine, aws):
+def test_a_failed_destroy_keeps_the_state_and_prints_the_command_that_finishes_it(machine, aws, monkeypatch):
     machine.tool("cdktf", f"{WRITES_STATE}\nexit 1")
     machine.tool("terraform", "echo 'Error: DependencyViolation'; exit 1")
     result = machine.run("--yes")
@@ -185,6 +203,29 @@ def test_a_failed_destroy_keeps_the_state_and_prints_the_command_that_finishes_i
     aws.ec2.create_tags(Resources=[vpc], Tags=[{"Key": "eksmith-smoke-test", "Value": name}])
     assert invoke("--destroy", machine.folder).exit_code == 3
     assert f"VPC {vpc}" in machine.read("destroy-report.md")
+
+    sign_in_to_another_account(aws, monkeypatch)
+    refused = invoke("--destroy", machine.folder)
+    assert refused.exit_code == 3
+    assert "Nothing was destroyed" in refused.output
+
+
+def test_a_deleted_folder_still_ends_in_a_report_of_what_is_left(machine, aws, monkeypatch):
+    name = f"smoke-{unique()}"
+    monkeypatch.setattr(configuration, "new_name", lambda: name)
+    aws.ec2.create_tags(Resources=[aws.vpc()], Tags=[{"Key": "eksmith-smoke-test", "Value": name}])
+    machine.tool("cdktf", f'rm -r "{machine.folder}"; exit 1')
+    result = machine.run("--yes")
+    assert result.exit_code == 3
+    assert "## Failed: Check that nothing is left" in result.output
+
+
+def test_a_later_destroy_waits_for_a_deploy_that_outlived_the_test(tmp_path):
+    # The background job has the log open after its parent is gone, as cdktf does after a SIGKILL.
+    deploy = "(for _ in $(seq 600); do [ -e go ] && break; sleep 0.05; done; touch deployed) &"
+    Programs(tmp_path, os.environ, print).run_terraform(["sh", "-c", deploy], DEPLOY_LOG)
+    Programs(tmp_path, os.environ, lambda _: (tmp_path / "go").touch()).wait_for_earlier_run()
+    assert (tmp_path / "deployed").exists()
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])

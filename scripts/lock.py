@@ -1,4 +1,4 @@
-"""Writes Pipfile.lock with the given version of pipenv, and the locks kept apart, naming no package index."""
+"""Writes Pipfile.lock with the given version of pipenv, and the separate tools' locks. None names an index."""
 
 import json
 import os
@@ -9,8 +9,8 @@ import venv
 from pathlib import Path
 
 LOCK = Path("Pipfile.lock")
-# Each has an environment of its own: checkov pins an old boto3, and AWS CDK mustn't meet our loader.
-APART = {
+# Each has an environment of its own: checkov pins an old boto3, and AWS CDK must be measured without our lazy loader.
+SEPARATE_LOCKS = {
     Path("tests/judges/checkov.lock"): ["checkov==3.3.30"],
     Path("tests/judges/zensical.lock"): ["zensical==0.1.6"],
     Path("benchmarks/aws_cdk.lock"): ["aws-cdk-lib==2.275.0", "aws-cdk.lambda-layer-kubectl-v35==2.2.2"],
@@ -41,7 +41,7 @@ def lock_the_others() -> None:
             "--no-annotate",
         ]
         command = [str(python), "-m", "uv", "pip", "compile", "-", "--quiet", *options]
-        for lock, packages in APART.items():
+        for lock, packages in SEPARATE_LOCKS.items():
             subprocess.run(
                 [*command, "--output-file", lock], input="\n".join(packages), text=True, check=True
             )

@@ -1,4 +1,4 @@
-"""Has jsii unpack and index the provider bindings during set-up, so that the first synth is quick too."""
+"""Has jsii unpack and index the provider bindings during `make setup`, so that the first synth is quick too."""
 
 import importlib
 

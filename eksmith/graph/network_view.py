@@ -1,4 +1,4 @@
-"""The VPC: its zones and subnets, the ways out, and the ways into a node."""
+"""The VPC: its zones and subnets, its outbound routes, and how operators reach nodes."""
 
 from constructs_lib.catalog.endpoints import required_endpoints
 from constructs_lib.config import PlatformConfig
@@ -21,8 +21,8 @@ def network_lines(config: PlatformConfig) -> list[str]:
     return [
         *group("network", title, inside),
         *_control_plane(config),
-        *_ways_out(config),
-        *_ways_in(config),
+        *_outbound_routes(config),
+        *_node_access(config),
     ]
 
 
@@ -59,9 +59,9 @@ def _nat_zones(config: PlatformConfig) -> dict[str, str]:
 
 def _zone(config: PlatformConfig, zone: str) -> list[str]:
     access, subnets = config.access, _subnets(config, zone)
-    holds = {"public": ["NAT gateway"] if zone in _nat_zones(config).values() else []}
+    contents = {"public": ["NAT gateway"] if zone in _nat_zones(config).values() else []}
     lines = [
-        node(_id(tier, zone), f"{tier} {where}", *holds.get(tier, ())) for tier, where in subnets.items()
+        node(_id(tier, zone), f"{tier} {where}", *contents.get(tier, ())) for tier, where in subnets.items()
     ]
     if zone == config.home_zone:
         if access.eice.enabled and not access.eice.existing:
@@ -87,7 +87,7 @@ def _control_plane(config: PlatformConfig) -> list[str]:
     return lines
 
 
-def _ways_out(config: PlatformConfig) -> list[str]:
+def _outbound_routes(config: PlatformConfig) -> list[str]:
     network, nat_zones = config.network, _nat_zones(config)
     lines = [edge(_id("private", zone), _id("public", nat), dotted=True) for zone, nat in nat_zones.items()]
     if network.nat != "none":
@@ -105,22 +105,25 @@ def _ways_out(config: PlatformConfig) -> list[str]:
     return lines
 
 
-def _ways_in(config: PlatformConfig) -> list[str]:
-    access, lines, ways = config.access, [], {}
+def _node_access(config: PlatformConfig) -> list[str]:
+    access, lines, routes = config.access, [], {}
     if access.ssm.enabled:
-        ways["sessions"] = "agent"
+        routes["sessions"] = "agent"
         lines.append(node("sessions", "Session Manager"))
         if access.ssm.relay.enabled:
             lines += [edge("sessions", "relay", "agent"), edge("relay", "api", "port 443")]
     if access.eice.enabled:
-        ways["connect"] = "port 22"
+        routes["connect"] = "port 22"
         if access.eice.existing:
             lines.append(node("connect", "Instance Connect Endpoint", access.eice.existing.id))
     if access.ssh.from_cidrs:
-        ways["direct"] = "port 22"
+        routes["direct"] = "port 22"
         lines.append(node("direct", "direct SSH from", *sorted(set(access.ssh.from_cidrs))))
-    if ways:
+    if routes:
         lines.append(node("operator", "operator"))
-    for way, label in ways.items():
-        lines += [edge("operator", way), *(edge(way, _id("private", zone), label) for zone in config.zones)]
+    for route, label in routes.items():
+        lines += [
+            edge("operator", route),
+            *(edge(route, _id("private", zone), label) for zone in config.zones),
+        ]
     return lines

@@ -32,15 +32,18 @@ from eksmith.sandbox.sandbox import Sandbox
 
 _NEXT_STEP = """\
 Terraform, its providers and the Kubernetes API server were real. AWS was an emulator, Karpenter's
-charts were stand-ins, and a node is a scratch folder with a real sshd. Nothing was sent to AWS.
+charts were stand-ins, and the node was a scratch folder with a real sshd. Nothing was sent to AWS.
 
-To look around: eksmith sandbox up, then eksmith sandbox demo, then eksmith sandbox run -- bash
-There, try `eksmith nodes` and `eksmith ssh`.
+{look_around}
 
-To deploy to AWS:
-  1. In platform.yaml, put your own account, admin role, public_access_cidrs and SSH key.
-  2. . .toolchain/activate
-  3. cdktf deploy '*'     (as that admin; it shows each plan and asks first, and AWS bills for the result)"""
+To deploy to AWS, which bills you for it:
+  1. Put your own account, admin role and public_access_cidrs in platform.yaml. Remove any example SSH key.
+  2. Sign in to AWS as that admin, and run `. .toolchain/activate`.
+  3. Run `cdktf deploy '*'`. It shows each plan and asks first."""
+_STILL_UP = """\
+The sandbox is still up. Try `eksmith sandbox run -- eksmith nodes`, and stop it with `eksmith sandbox down`."""
+_TEMPORARY = """\
+This sandbox was temporary. To keep one and look around, run `eksmith sandbox up` before the demo."""
 
 _ON_THE_NODE = 'echo "Hello from $(whoami) on $(hostname)"; tail -n 2 /var/log/cloud-init-output.log'
 
@@ -65,7 +68,8 @@ def demo(sandbox: Sandbox, config: Path | None) -> None:
             _show_cluster(results, platform, environment)
         _log_in_to_node(results, sandbox, config_files(config)[0], platforms[0], environment)
     results.rule("What next")
-    results.print(_NEXT_STEP, soft_wrap=True)
+    look_around = _STILL_UP if sandbox.folder.keep_up.exists() else _TEMPORARY
+    results.print(_NEXT_STEP.format(look_around=look_around), soft_wrap=True)
 
 
 def _deploy(project: Path, environment: Mapping[str, str], log: Path) -> None:
@@ -85,7 +89,7 @@ def _deploy(project: Path, environment: Mapping[str, str], log: Path) -> None:
                 console.print(f"{minutes:2}:{seconds:02}  {event.stack}  {event.text}", style=event.style)
         status = process.wait()
     if status != 0:
-        raise UserError(f"The deploy failed. {log} has it all.\n{progress.failure()}")
+        raise UserError(f"The deploy failed. Its full output is in {log}.\n{progress.failure()}")
 
 
 def _resource_table(sandbox: Sandbox, environment: Mapping[str, str]) -> Table:
@@ -122,7 +126,7 @@ def _show_cluster(console: Console, platform: PlatformConfig, environment: Mappi
     console.rule(f"aws-auth, from the API server of {platform.name}")
     aws_auth = kubernetes.find(AWS_AUTH_PATH)
     console.print(_as_yaml(aws_auth.get("data", {})) if aws_auth else "There is none.", soft_wrap=True)
-    for item in (kubernetes.find("/apis/karpenter.k8s.aws/v1/ec2nodeclasses") or {}).get("items", []):
+    for item in kubernetes.items("/apis/karpenter.k8s.aws/v1/ec2nodeclasses"):
         console.rule(f"EC2NodeClass {item['metadata']['name']}, from the API server of {platform.name}")
         console.print(_as_yaml({"spec": item["spec"]}), soft_wrap=True)
 
@@ -136,12 +140,16 @@ def _log_in_to_node(
     if not (platform.node_groups or platform.karpenter.pools) or not (
         has_route and access.ssh.instance_connect
     ):
-        console.print("Left out: it needs a node group or pool, a route in, and access.ssh.instance_connect.")
+        console.print(
+            "Skipped. This step needs a node group or node pool, and access.ssh.instance_connect. It also needs"
+            " one of access.ssm, access.eice and access.ssh.from_cidrs.",
+            soft_wrap=True,
+        )
         return
     try:
         node = sandbox.start_node(config=config)
     except NoContainerError as error:
-        console.print(f"Left out. {error}", soft_wrap=True)
+        console.print(f"Skipped. {error}", soft_wrap=True)
         return
     for arguments in (["nodes"], ["ssh", node.name, "--", _ON_THE_NODE]):
         shown = f"eksmith {shlex.join(arguments)}"
@@ -153,7 +161,7 @@ def _log_in_to_node(
             for line in process.stdout or ():
                 console.print(line.decode(errors="replace").rstrip(), soft_wrap=True)
             if process.wait() != 0:
-                raise UserError(f"`{shown}` failed. {sandbox.folder.logs} has the node's logs.")
+                raise UserError(f"`{shown}` failed. The node's logs are in {sandbox.folder.logs}.")
 
 
 def _json_from(command: list[str], environment: Mapping[str, str]) -> Any:

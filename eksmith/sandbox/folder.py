@@ -27,12 +27,12 @@ class SandboxFolder:
         return (self.root / _MARKER).is_file()
 
     def claim(self) -> None:
-        """Make the folder ours. One that holds anything else is refused, since parts of it get deleted."""
+        """Mark the folder as a sandbox's. One with other files is refused, since the sandbox deletes parts of it."""
         try:
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             if any(self.root.iterdir()) and not self.claimed:
                 raise UserError(
-                    f"{self.root} holds files that aren't a sandbox's. "
+                    f"{self.root} has files that aren't a sandbox's. "
                     f"Set {LOCATION_VARIABLE} to a new or empty folder."
                 )
             (self.root / _MARKER).touch()
@@ -70,7 +70,7 @@ class SandboxFolder:
 
     @property
     def live(self) -> Path:
-        """Everything below goes when the sandbox stops, as the emulator's memory does."""
+        """Deleted when the sandbox stops, since the emulator then forgets every resource."""
         return self.root / "live"
 
     @property

@@ -1,4 +1,4 @@
-"""File locks as proof of life: the kernel drops one with its last holder, however that dies."""
+"""File locks that show whether a process is running. The kernel releases a lock when its last holder exits."""
 
 import fcntl
 import os

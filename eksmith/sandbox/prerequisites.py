@@ -1,4 +1,4 @@
-"""What a configuration takes for granted: principals, a state bucket, a profile, zones, file systems and charts."""
+"""What a configuration expects to exist: principals, a state bucket, a profile, zones, file systems and charts."""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -48,7 +48,7 @@ def start(folder: SandboxFolder, environment: Mapping[str, str]) -> None:
         deadline = time.monotonic() + _START_SECONDS
         while not folder.record.is_file():
             if daemon.poll() is not None or time.monotonic() > deadline:
-                raise UserError(f"The sandbox didn't start. {log} ends:\n{log_tail(log)}")
+                raise UserError(f"The sandbox didn't start. The last lines of {log} are:\n{log_tail(log)}")
             time.sleep(0.05)
     except BaseException:
         stop(folder)
@@ -68,7 +68,9 @@ def stop(folder: SandboxFolder) -> None:
                 sent = True
             time.sleep(0.02)
     if locks.is_held(folder.group_lock):
-        raise UserError(f"The sandbox's processes won't stop. End whichever has {folder.group_lock} open.")
+        raise UserError(
+            f"The sandbox's processes won't stop. Kill each process that has {folder.group_lock} open."
+        )
     shutil.rmtree(folder.live, ignore_errors=True)
 
 

@@ -93,7 +93,7 @@ class Sandbox:
         principal: str | None = None,
         base: Mapping[str, str] | None = None,
     ) -> dict[str, str]:
-        """Create what the configuration takes for granted, and return an environment for commands.
+        """Create what the configuration expects to exist, and return an environment for commands.
 
         They act as `principal`, a role or user that is created if need be; by default, as the first admin.
         """
@@ -103,7 +103,10 @@ class Sandbox:
             config = Path(base["EKSMITH_CONFIG"])
         prerequisites = Prerequisites.load(config, base)
         if not prerequisites.loaded:
-            self._report("The configuration doesn't load, so its principals and state bucket weren't created")
+            self._report(
+                "The configuration doesn't load, so the sandbox didn't create its IAM roles or its"
+                " state bucket. `eksmith check` shows why."
+            )
         stand_in_charts.lay_out(self.folder.charts, prerequisites.chart_versions, base)
         self.folder.state.mkdir(exist_ok=True)
 
@@ -212,7 +215,7 @@ class Sandbox:
         except OSError as error:
             raise UserError(
                 f"The sandbox didn't answer ({error}). See {self.folder.logs / 'daemon.log'}, "
-                "and start afresh with `eksmith sandbox down`."
+                "then restart it with `eksmith sandbox down` and `eksmith sandbox up`."
             ) from error
 
 

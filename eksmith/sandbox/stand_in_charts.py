@@ -41,7 +41,7 @@ def _read_crds(folder: str | None) -> str | None:
     texts = [file.read_text(encoding="utf-8", errors="replace") for file in files]
     if not any("kind: CustomResourceDefinition" in text for text in texts):
         raise UserError(
-            f"{CRDS_VARIABLE} names {folder}, which holds no CustomResourceDefinition in a YAML file. "
+            f"{CRDS_VARIABLE} names {folder}, which has no CustomResourceDefinition in a YAML file. "
             "Point it at a folder of Karpenter's CRDs, or unset it to use stand-ins."
         )
     return "\n---\n".join(texts)

@@ -1,4 +1,4 @@
-"""Runs one command and sees that nothing it started outlives it, or outlives whoever asked for it.
+"""Runs one command, and ends every process that it started when the command or its caller exits.
 
 It is a process of its own, so that it can still act when its parent has been killed outright.
 """
@@ -26,7 +26,7 @@ def supervised(
 ) -> Iterator[subprocess.Popen[bytes]]:
     """A process that ends as `command` does. Leaving the block ends the command and its descendants."""
     watched, held = os.pipe()
-    with os.fdopen(held, "wb") as lifeline:
+    with os.fdopen(held, "wb") as parent_pipe:
         with os.fdopen(watched, "rb"):
             process = subprocess.Popen(
                 [sys.executable, "-P", __file__, str(watched), *command],
@@ -41,7 +41,7 @@ def supervised(
             try:
                 yield process
             finally:
-                lifeline.close()
+                parent_pipe.close()
                 process.wait()
 
 
@@ -107,7 +107,7 @@ def _end_descendants(*, are_stopping: bool = False) -> None:
 
 
 def main() -> None:
-    lifeline, *command = sys.argv[1:]
+    parent_pipe, *command = sys.argv[1:]
     if sys.platform == "linux":
         # Orphans become our children instead of init's, so they can still be found.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -118,7 +118,7 @@ def main() -> None:
         sys.exit(127 if isinstance(error, FileNotFoundError) else 126)
 
     def end_with_parent() -> None:
-        os.read(int(lifeline), 1)
+        os.read(int(parent_pipe), 1)
         _end_descendants()
 
     with forwarding_signals(child) as signals:

@@ -1,4 +1,4 @@
-"""Stands in front of Terraform or OpenTofu, and refuses work that could read or write state outside the sandbox.
+"""Wraps Terraform or OpenTofu, and refuses work that could read or write state outside the sandbox.
 
 It runs as a script before every Terraform command, so it imports the standard library alone.
 """

@@ -53,7 +53,7 @@ def remove_client_id(call: Call) -> Document:
 def _check_size(subject: str, text: str, limit: int) -> None:
     size = len("".join(text.split()))
     if size > limit:
-        raise AwsError("LimitExceeded", f"{subject} may hold {limit} characters besides spaces, not {size}.")
+        raise AwsError("LimitExceeded", f"{subject} may have {limit} characters besides spaces, not {size}.")
 
 
 def _provider(call: Call) -> Any:

@@ -2,7 +2,7 @@
 
 The sandbox can't know every release that AWS has published, so it lists a few real ones and accepts
 any other that could exist. Image ids, patch numbers and commit hashes are made up.
-Nothing here asks `constructs_lib.node_os`: this stands for AWS, and so judges what that package says.
+This module stands in for AWS, so it doesn't use `constructs_lib.node_os`. Tests compare the two.
 """
 
 import hashlib
@@ -107,7 +107,7 @@ class Family:
         return f"ami-{_digest(region + self.image_name(release))[:17]}"
 
 
-def takes_toml(ami_type: str) -> bool:
+def is_bottlerocket(ami_type: str) -> bool:
     return ami_type.startswith("BOTTLEROCKET")
 
 

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from moto.iam.models import iam_backends
 
+from eksmith.sandbox.aws.ec2.subnets import route_tables_of
 from eksmith.sandbox.aws.permissions.callers import policies_of
 from eksmith.sandbox.aws.permissions.policies import allows
 
@@ -34,9 +35,9 @@ class Interface:
 
 def why_unreachable(ec2: Any, source: Interface, target: Interface, port: int) -> str | None:
     """Which side's security groups stop a TCP connection, or None."""
-    if not any(_names(rule, target) for rule in _rules(ec2, source, port, "egress_rules")):
-        return f"no rule of {', '.join(source.group_ids)} lets it out to port {port}"
-    if not any(_names(rule, source) for rule in _rules(ec2, target, port, "ingress_rules")):
+    if not any(_matches(rule, target) for rule in _rules(ec2, source, port, "egress_rules")):
+        return f"no rule of {', '.join(source.group_ids)} allows outbound traffic to port {port}"
+    if not any(_matches(rule, source) for rule in _rules(ec2, target, port, "ingress_rules")):
         return f"no rule of {', '.join(target.group_ids)} admits it to port {port}"
     return None
 
@@ -85,15 +86,14 @@ def _reaches_service(instance: Any, service: str) -> bool:
 
 
 def _has_default_route(instance: Any) -> bool:
-    tables = [each for each in instance.ec2_backend.route_tables.values() if each.vpc_id == instance.vpc_id]
-    own = [table for table in tables if instance.subnet_id in table._associations.values()]
+    ec2 = instance.ec2_backend
     return any(
         (route.nat_gateway and route.nat_gateway.state == "available")
         or route.transit_gateway
         or route.instance
         or route.interface
         or (route.gateway and instance.public_ip)
-        for table in own or [table for table in tables if table.main_association_id]
+        for table in route_tables_of(ec2, ec2.get_subnet(instance.subnet_id))
         for route in table._routes.values()
         if route.destination_cidr_block == "0.0.0.0/0"
     )
@@ -108,7 +108,7 @@ def _rules(ec2: Any, interface: Interface, port: int, direction: str) -> Iterato
                 yield rule
 
 
-def _names(rule: Any, peer: Interface) -> bool:
+def _matches(rule: Any, peer: Interface) -> bool:
     if cidr := rule.ip_range.get("CidrIp"):
         return ipaddress.ip_address(peer.address) in ipaddress.ip_network(cidr, strict=False)
     return rule.source_group.get("GroupId") in peer.group_ids

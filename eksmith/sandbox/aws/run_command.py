@@ -136,7 +136,7 @@ def _limit(operation: str, items: int = 1) -> None:
     if is_throttled(operation):
         raise AwsError("ThrottlingException", "Rate exceeded")
     if items > _MOST_A_CALL:
-        raise AwsError("ValidationException", f"{operation} takes at most {_MOST_A_CALL} items.")
+        raise AwsError("ValidationException", f"{operation} accepts at most {_MOST_A_CALL} items.")
 
 
 def _command(call: Call) -> _Command:

@@ -1,4 +1,4 @@
-"""The daemon's life. It leads a process group that holds every server, and takes the group with it."""
+"""The daemon's entry point. Every server is in its process group, which is killed when the daemon exits."""
 
 import json
 import logging

@@ -1,4 +1,4 @@
-"""The daemon's direct dealings with moto: what exists before any deploy, and what only AWS would know."""
+"""What the daemon does in moto directly: create what must exist before a deploy, and look up keys and instances."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -35,21 +35,22 @@ def seed(
     hosted_zones: Sequence[str] = (),
     file_systems: Sequence[str] = (),
 ) -> dict[str, str]:
-    """Create what is absent, and return the caller's keys as a credentials file names them."""
+    """Create what is absent, in the account of `owner`. Return the caller's keys, named as in a credentials file."""
+    account = owner.split(":")[4]
     with STATE_LOCK:
         ADMINISTRATORS.update(administrators)
         for arn in [*principals, caller]:
             _ensure_principal(arn, region)
-        _create_spot_role_once(owner.split(":")[4], get_partition(region))
+        _create_spot_role_once(account, get_partition(region))
         for bucket, bucket_region in bucket_regions.items():
-            s3 = s3_backends[owner.split(":")[4]][get_partition(bucket_region)]
+            s3 = s3_backends[account][get_partition(bucket_region)]
             if bucket not in s3.buckets:
                 with suppress(BucketAlreadyExists):
                     s3.create_bucket(bucket, bucket_region)
         for zone_id in hosted_zones:
-            _ensure_zone(zone_id, owner.split(":")[4], region)
+            _ensure_zone(zone_id, account, region)
         for file_system_id in file_systems:
-            _ensure_file_system(file_system_id, owner.split(":")[4], region)
+            _ensure_file_system(file_system_id, account, region)
         return _keys(caller, region)
 
 

@@ -1,4 +1,4 @@
-"""Removes an API that a pod would serve, such as metrics-server's: unanswered, it stops namespaces from going."""
+"""Removes each API that a pod would serve, such as metrics-server's. It would block the deletion of namespaces."""
 
 from eksmith.sandbox.data_plane.view import View, path_of
 

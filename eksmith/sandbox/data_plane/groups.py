@@ -9,6 +9,7 @@ from moto.autoscaling.models import autoscaling_backends
 
 from constructs_lib.node_os import SYSTEMS
 from eksmith.sandbox.aws.call import STATE_LOCK, Document
+from eksmith.sandbox.aws.ec2.launch_templates import user_data_of
 from eksmith.sandbox.aws.eks.store import Cluster
 from eksmith.sandbox.aws.node_images import FAMILIES
 from eksmith.sandbox.data_plane.view import View, name_of
@@ -19,7 +20,6 @@ from eksmith.sandbox.kubernetes.node_objects import (
     managed_taints,
     with_kubelet,
 )
-from eksmith.sandbox.node.launch import ec2_of, user_data_of
 
 _MOST_NODES_A_GROUP = 20
 
@@ -31,7 +31,7 @@ def reconcile(view: View) -> None:
 
 
 def scaling_groups(cluster: Cluster) -> list[Any]:
-    ec2, tag = ec2_of(cluster), f"kubernetes.io/cluster/{cluster.name}"
+    ec2, tag = cluster.ec2, f"kubernetes.io/cluster/{cluster.name}"
     groups = autoscaling_backends[ec2.account_id][ec2.region_name].autoscaling_groups.values()
     return [each for each in groups if each.ec2_launch_template and tag in (t["Key"] for t in each.tags)]
 
@@ -51,7 +51,8 @@ def _managed(view: View) -> Iterator[Document]:
 def _self_managed(view: View) -> Iterator[Document]:
     for group in scaling_groups(view.cluster):
         version = group.ec2_launch_template.get_version(group.launch_template_version)
-        inputs = next(filter(None, (each.parse(user_data_of(version)) for each in SYSTEMS.values())), None)
+        user_data = user_data_of(version.data).decode()
+        inputs = next(filter(None, (each.parse(user_data) for each in SYSTEMS.values())), None)
         if inputs is None:
             continue
         overrides = (group.mixed_instances_policy or {}).get("LaunchTemplate", {}).get("Overrides") or [{}]

@@ -1,4 +1,4 @@
-"""The part of the AWS Load Balancer Controller, while a pod of it runs.
+"""Simulates the AWS Load Balancer Controller while it has a running pod.
 
 As on AWS, a finalizer holds each Ingress and Service until its load balancer is deleted, and a load balancer
 that is left behind keeps its subnets from being deleted.
@@ -40,9 +40,9 @@ def reconcile(view: View) -> None:
                     with STATE_LOCK:
                         if balancer := _find(view, found):
                             _elb(view).delete_load_balancer(balancer.arn)
-                    _hold(view, kind, found, [each for each in held if each != finalizer])
+                    _set_finalizers(view, kind, found, [each for each in held if each != finalizer])
             elif finalizer not in held:
-                _hold(view, kind, found, [*held, finalizer])
+                _set_finalizers(view, kind, found, [*held, finalizer])
             elif not found["status"]["loadBalancer"].get("ingress"):
                 with STATE_LOCK:
                     balancer = _find(view, found) or _create(view, kind, found)
@@ -51,7 +51,7 @@ def reconcile(view: View) -> None:
                     view.write("PATCH", f"{path_of(kind.collection, found)}/status", {"status": status})
 
 
-def _hold(view: View, kind: _Kind, found: Document, finalizers: list[str]) -> None:
+def _set_finalizers(view: View, kind: _Kind, found: Document, finalizers: list[str]) -> None:
     metadata = {"finalizers": finalizers, "resourceVersion": found["metadata"]["resourceVersion"]}
     view.write("PATCH", path_of(kind.collection, found), {"metadata": metadata})
 

@@ -1,4 +1,4 @@
-"""Karpenter's part: a node of a NodePool for a pod that the scheduler can't place.
+"""Simulates Karpenter: a node of a NodePool for a pod that the scheduler can't place.
 
 The scheduler still decides whether the pod fits it. The node has room for anything, and no instance type.
 """

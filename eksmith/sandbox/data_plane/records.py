@@ -1,6 +1,6 @@
-"""ExternalDNS's part, while a pod of it runs: a record for each host of an Ingress that has an address.
+"""Simulates ExternalDNS while it has a running pod: a record for each host of an Ingress that has an address.
 
-The sandbox's zones have made-up domains, so every record goes into the first zone that the pod is held to.
+The sandbox's zones have made-up domains, so every record goes into the first zone in the pod's --zone-id-filter.
 """
 
 from typing import Any

@@ -8,7 +8,6 @@ from eksmith.sandbox.aws.call import Document
 from eksmith.sandbox.aws.eks.store import Cluster
 from eksmith.sandbox.kubernetes.client import KubernetesClient, KubernetesError
 from eksmith.sandbox.kubernetes.node_objects import with_kubelet
-from eksmith.sandbox.node.launch import ec2_of
 
 NODES, PODS = "/api/v1/nodes", "/api/v1/pods"
 SIMULATED = "eksmith.dev/simulated"
@@ -19,7 +18,7 @@ class View:
     """Each collection is read once. A write wakes the loop, so the next pass sees what it led to."""
 
     def __init__(self, cluster: Cluster, api: KubernetesClient) -> None:
-        self.cluster, self.api, self.ec2 = cluster, api, ec2_of(cluster)
+        self.cluster, self.api, self.ec2 = cluster, api, cluster.ec2
         self.items: Callable[[str], list[Document]] = cache(api.items)
 
     def write(self, method: str, path: str, body: Any = None) -> None:
@@ -51,7 +50,7 @@ class View:
         return {name_of(n): n for n in self.items(NODES) if labels_of(n).get(SIMULATED) == launcher}
 
     def keep_nodes(self, launcher: str, wanted: Mapping[str, Document]) -> None:
-        """Makes these the launcher's nodes. The pods of any other go with it."""
+        """Makes these the launcher's only nodes. It deletes the others, with their pods."""
         present = self.simulated_nodes(launcher)
         for name in wanted.keys() - present.keys():
             wanted[name]["metadata"]["labels"][SIMULATED] = launcher

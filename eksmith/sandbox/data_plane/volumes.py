@@ -1,4 +1,4 @@
-"""The part of the EBS and EFS drivers: a volume for each claim, and its deletion, while the driver is there."""
+"""Simulates the EBS and EFS drivers while they are installed: creates and deletes a volume for each claim."""
 
 import math
 from collections.abc import Callable

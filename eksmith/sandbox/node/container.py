@@ -32,25 +32,18 @@ class NoContainerError(UserError):
 @dataclass(frozen=True)
 class Container:
     disk: Path
-    """Its `/`. Once anything has run there it may hold links to anywhere, so the daemon keeps out."""
+    """Its `/`. A script may leave links to anywhere in it, so the daemon doesn't open it after the boot."""
     settings: Path
-    """What the daemon tells it, read-only at SETTINGS."""
+    """Files from the daemon, mounted read-only at SETTINGS."""
     host_name: str
 
     def command(self, *program: str, uid: int = LOGIN_UID) -> list[str]:
         """It ends with the thread that starts it, which must therefore wait for it."""
         programs = (*_SYSTEM, str(tools()), str(Path(sys.base_prefix).resolve()))
         return [
-            *(
-                _bubblewrap(),
-                *_ISOLATION_OPTIONS,
-                "--uid",
-                str(uid),
-                "--gid",
-                str(uid),
-                "--hostname",
-                self.host_name,
-            ),
+            _bubblewrap(),
+            *_ISOLATION_OPTIONS,
+            *("--uid", str(uid), "--gid", str(uid), "--hostname", self.host_name),
             *("--bind", str(self.disk), "/"),
             *(word for path in programs for word in ("--ro-bind-try", path, path)),
             # Under a real root, a writable /proc would let user data set this machine's sysctls.
@@ -74,7 +67,7 @@ def require_user_namespaces() -> None:
     result = subprocess.run(trial, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         raise NoContainerError(
-            f"A stand-in node needs user namespaces, and this machine refuses ({result.stderr.strip()}). "
+            f"A stand-in node needs user namespaces, and this machine doesn't allow them ({result.stderr.strip()}). "
             "Use a machine or container that allows them."
         )
 

@@ -13,7 +13,7 @@ from eksmith.sandbox.node.launch import Launch
 
 
 def refusal(cluster: Cluster, api: KubernetesClient, instance: Any, role: str | None) -> str | None:
-    """Why the API server would turn its kubelet away, or None."""
+    """Why the API server would refuse its kubelet, or None."""
     if role is None:
         return "the instance has no role"
     name, (_, partition, _, _, account, _) = instance.private_dns_name, role.split(":", 5)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from moto.autoscaling.models import autoscaling_backends
-from moto.ec2.models import ec2_backends
 from moto.ec2.utils import convert_tag_spec, parse_user_data
 from moto.iam.models import iam_backends
 
@@ -15,6 +14,7 @@ from constructs_lib.names import CLUSTER_TAG, GROUP_TAG
 from constructs_lib.node_os import SYSTEMS
 from eksmith.errors import UserError
 from eksmith.sandbox.aws.call import Document
+from eksmith.sandbox.aws.ec2.launch_templates import security_group_ids, user_data_of
 from eksmith.sandbox.aws.eks.store import Cluster
 from eksmith.sandbox.aws.node_images import Family, find_family
 from eksmith.sandbox.aws.ssm import register_image
@@ -45,16 +45,13 @@ class Launch:
     taints: Sequence[Document] = ()
 
 
-def ec2_of(cluster: Cluster) -> Any:
-    region, account = cluster.arn.split(":")[3:5]
-    return ec2_backends[account][region]
-
-
 def run(cluster: Cluster, launch: Launch) -> Any:
     """The new instance, in whichever subnet has the fewest."""
-    ec2 = ec2_of(cluster)
+    ec2 = cluster.ec2
     if (image := ec2.amis.get(launch.image_id)) and image.platform == "windows":
-        raise UserError("The sandbox can't start a Windows node. Choose a group or a pool that runs Linux.")
+        raise UserError(
+            "The sandbox can't start a Windows node. Choose a node group or a node pool that runs Linux."
+        )
     taken = [instance.subnet_id for instance in ec2.all_instances()]
     reservation = ec2.run_instances(
         launch.image_id,
@@ -78,7 +75,7 @@ def run(cluster: Cluster, launch: Launch) -> Any:
 
 def from_group(cluster: Cluster, name: str) -> Launch:
     """The newest deployed group that the configuration calls `name`."""
-    ec2 = ec2_of(cluster)
+    ec2 = cluster.ec2
     for group in reversed(cluster.node_groups.values()):
         used = group.get("launchTemplate")
         version = ec2.get_launch_template(used["id"]).get_version(used["version"]) if used else None
@@ -94,7 +91,7 @@ def from_group(cluster: Cluster, name: str) -> Launch:
 
 
 def from_pool(cluster: Cluster, pool: Document, node_class: Document) -> Launch:
-    ec2, spec, template = ec2_of(cluster), node_class["spec"], pool["spec"]["template"]
+    ec2, spec, template = cluster.ec2, node_class["spec"], pool["spec"]["template"]
     image = spec["amiSelectorTerms"][0]
     system, _, release = image.get("alias", spec.get("amiFamily", "")).lower().partition("@")
     user_data = spec.get("userData", "")
@@ -109,7 +106,9 @@ def from_pool(cluster: Cluster, pool: Document, node_class: Document) -> Launch:
         else user_data,
         profile=spec.get("instanceProfile") or _profile_for(cluster, spec["role"]),
         subnet_ids=_selected(spec["subnetSelectorTerms"], ec2.describe_subnets(), "subnet"),
-        group_ids=_selected(spec["securityGroupSelectorTerms"], ec2.describe_security_groups(), "group"),
+        group_ids=_selected(
+            spec["securityGroupSelectorTerms"], ec2.describe_security_groups(), "security group"
+        ),
         tags=spec.get("tags", {}) | _owned(cluster) | pool_label | class_tag,
         metadata_options={key[0].upper() + key[1:]: v for key, v in spec.get("metadataOptions", {}).items()},
         labels=template.get("metadata", {}).get("labels", {}) | pool_label,
@@ -118,7 +117,8 @@ def from_pool(cluster: Cluster, pool: Document, node_class: Document) -> Launch:
 
 
 def _managed(cluster: Cluster, group: Document, version: Any) -> Launch:
-    name, image_id, user_data = group["nodegroupName"], version.data.get("ImageId"), user_data_of(version)
+    name, image_id = group["nodegroupName"], version.data.get("ImageId")
+    user_data = user_data_of(version.data).decode()
     if not image_id:
         family = _family(group["amiType"], group["version"])
         image_id = _image(cluster, family, family.release_in(group["releaseVersion"]))
@@ -129,7 +129,7 @@ def _managed(cluster: Cluster, group: Document, version: Any) -> Launch:
         user_data=user_data,
         profile=_profile_for(cluster, group["nodeRole"].rpartition("/")[2]),
         subnet_ids=group["subnets"],
-        group_ids=_group_ids(version) or [cluster.vpc_config["clusterSecurityGroupId"]],
+        group_ids=security_group_ids(version.data) or [cluster.vpc_config["clusterSecurityGroupId"]],
         tags=_owned(cluster) | {"eks:cluster-name": cluster.name, "eks:nodegroup-name": name},
         instance_type=version.data.get("InstanceType") or group["instanceTypes"][0],
         template=_specification(version),
@@ -145,10 +145,10 @@ def _self_managed(cluster: Cluster, group: Any, version: Any) -> Launch:
     return Launch(
         kind="self-managed",
         image_id=version.data["ImageId"],
-        user_data=user_data_of(version),
+        user_data=user_data_of(version.data).decode(),
         profile=profile.get("Name") or profile.get("Arn", "").rpartition("/")[2],
         subnet_ids=group.vpc_zone_identifier.split(","),
-        group_ids=_group_ids(version),
+        group_ids=security_group_ids(version.data),
         tags=tags | {"aws:autoscaling:groupName": group.name},
         template=_specification(version),
         metadata_options=version.data.get("MetadataOptions", {}),
@@ -167,15 +167,6 @@ def _instance_tags(version: Any) -> dict[str, str]:
     return convert_tag_spec(version.data.get("TagSpecifications", [])).get("instance", {})
 
 
-def user_data_of(version: Any) -> str:
-    return base64.b64decode(str(version.data.get("UserData") or "")).decode()
-
-
-def _group_ids(version: Any) -> list[str]:
-    interfaces = version.data.get("NetworkInterfaces", [])
-    return [*version.data.get("SecurityGroupIds", []), *(g for i in interfaces for g in i.get("Groups", []))]
-
-
 def _family(ami_type: str, version: str) -> Family:
     family = find_family(ami_type, version)
     if family is None:
@@ -184,12 +175,12 @@ def _family(ami_type: str, version: str) -> Family:
 
 
 def _image(cluster: Cluster, family: Family, release: str) -> str:
-    return register_image(ec2_of(cluster), family, family.latest_release if release == "latest" else release)
+    return register_image(cluster.ec2, family, family.latest_release if release == "latest" else release)
 
 
 def _profile_for(cluster: Cluster, role_name: str) -> str:
     """EKS and Karpenter make a profile of their own for a role."""
-    ec2, name = ec2_of(cluster), f"eks-{role_name}"
+    ec2, name = cluster.ec2, f"eks-{role_name}"
     iam = iam_backends[ec2.account_id][ec2.partition]
     if name not in iam.instance_profiles:
         iam.create_instance_profile(name, "/", [role_name], [])
@@ -205,5 +196,5 @@ def _selected(terms: Sequence[Document], candidates: Sequence[Any], what: str) -
 
     found = [each.id for each in candidates if any(matches(term, each) for term in terms)]
     if not found:
-        raise UserError(f"The EC2NodeClass selects no {what} that exists.")
+        raise UserError(f"No {what} matches the selector terms of the EC2NodeClass.")
     return found

@@ -15,7 +15,7 @@ from eksmith.sandbox.node.user_data import BootPlan
 from eksmith.toolchain import Toolchain
 
 PortForwards = Mapping[str, Callable[[socket.socket], None]]
-"""The only ways out of the container: a loopback port or a socket's path in it, and who takes its connections."""
+"""The container's only network: each loopback port or socket path in it, with the handler of its connections."""
 
 _BOOT_SECONDS = 60
 _MAX_FORWARDS = 200

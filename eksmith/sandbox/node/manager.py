@@ -78,7 +78,7 @@ class NodeManager:
             if instance.id not in self._machines:
                 name, log = instance.private_dns_name, self._folder.logs / f"sshd-{instance.id}.log"
                 machine = Machine(
-                    self._folder.nodes / instance.id, log, instance.id, name, _plan(instance, user)
+                    self._folder.nodes / instance.id, log, instance.id, name, _boot_plan(instance, user)
                 )
                 CONSOLES[instance.id] = f"Booting {name}, a stand-in node.\n{machine.boot()}"
                 self._machines[instance.id] = machine
@@ -87,7 +87,7 @@ class NodeManager:
     def _read_pool(self, cluster: Cluster, name: str) -> tuple[Any, Any]:
         api = self._control_planes.client(cluster.arn)
         remedy = "Deploy the node-classes stack first."
-        pools = (api.find("/apis/karpenter.sh/v1/nodepools") or {}).get("items", [])
+        pools = api.items("/apis/karpenter.sh/v1/nodepools")
         pool = next((each for each in pools if each["metadata"]["name"] == name), None)
         if pool is None:
             raise UserError(f"The sandbox's {cluster.name} has no NodePool {name!r}. {remedy}")
@@ -105,7 +105,7 @@ def _find_cluster(name: str, region: str) -> Cluster:
     raise UserError(f"The sandbox has no cluster {name}. Deploy it: eksmith sandbox run -- cdktf deploy '*'")
 
 
-def _plan(instance: Any, user: str) -> BootPlan:
+def _boot_plan(instance: Any, user: str) -> BootPlan:
     ec2 = instance.ec2_backend
     image, key_pair = ec2.amis.get(instance.image_id), ec2.key_pairs.get(instance.key_name)
     user_data = base64.b64decode(str(instance.user_data or "")).decode(errors="replace")

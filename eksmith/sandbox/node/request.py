@@ -12,7 +12,9 @@ def node_request(
     from constructs_lib import ConfigError, load_configs
 
     if group and pool:
-        raise UserError("A node belongs to a group or to a pool. Give --group or --pool, but not both.")
+        raise UserError(
+            "A node belongs to a node group or to a node pool. Give --group or --pool, but not both."
+        )
     try:
         platform = next((each for each in load_configs(config) if cluster in (None, each.name)), None)
     except ConfigError as error:
@@ -22,7 +24,9 @@ def node_request(
     groups, pools = list(platform.node_groups), list(platform.karpenter.pools)
     if not group and not pool:
         if not groups and not pools:
-            raise UserError(f"{platform.name} has no node group and no pool. Add one to the configuration.")
+            raise UserError(
+                f"{platform.name} has no node group and no node pool. Add one to the configuration."
+            )
         group, pool = (groups[0], None) if groups else (None, pools[0])
     if group and group not in groups and not platform.cluster.existing:  # Then it may be the owner's.
         raise UserError(

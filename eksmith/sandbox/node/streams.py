@@ -33,7 +33,7 @@ def splice_standard_streams(far: socket.socket) -> None:
 
 
 def read_line(connection: socket.socket) -> bytes:
-    """Byte by byte, since what follows the line belongs to someone else."""
+    """Byte by byte, since another reader needs what follows the line."""
     line = b""
     while not line.endswith(b"\n") and (byte := connection.recv(1)):
         line += byte

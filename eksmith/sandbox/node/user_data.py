@@ -1,4 +1,4 @@
-"""User data: what EKS and Karpenter add to it, and what a node makes of it."""
+"""User data: what EKS and Karpenter add to it, and what a node does with it."""
 
 import base64
 import email
@@ -54,7 +54,7 @@ def with_join_data(user_data: str, system: str, cluster: Document) -> str:
 
 
 def plan_boot(user_data: str, image_name: str, user: str, key_pair: Sequence[str]) -> BootPlan:
-    """`user` is the one that the image is taken to have."""
+    """`user` is the image's login user."""
     settings = _bottlerocket_settings(user_data)
     if settings is not None or image_name.startswith("bottlerocket"):
         return _admin_container((settings or {}).get("host-containers", {}).get("admin", {}), key_pair)

@@ -32,7 +32,7 @@ def endpoints_in_region(call: Call) -> dict[str, Document]:
 
 
 def find_anywhere(endpoint_id: str) -> tuple[Any, Document]:
-    """An endpoint, after the EC2 of its account and region."""
+    """moto's EC2 in the endpoint's account and region, and the endpoint."""
     for (account, region), endpoints in _ENDPOINTS.items():
         if endpoint_id in endpoints:
             return ec2_backends[account][region], endpoints[endpoint_id]

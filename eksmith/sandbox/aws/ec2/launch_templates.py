@@ -7,7 +7,7 @@ from typing import Any
 from moto.ec2.utils import parse_user_data
 from werkzeug.wrappers import Response
 
-from eksmith.sandbox.aws.call import AwsError, Call, Handlers
+from eksmith.sandbox.aws.call import AwsError, Call, Document, Handlers
 
 _USER_DATA_LIMIT_BYTES = 16 * 1024
 
@@ -38,6 +38,16 @@ def describe_templates(call: Call) -> Response:
     for template in call.ec2.launch_templates.values():
         template.tags = template.get_tags()
     return call.forward()
+
+
+def security_group_ids(data: Document) -> list[str]:
+    """`data` is a version's. It may name them for the instance or for a network interface."""
+    interfaces = data.get("NetworkInterfaces", [])
+    return [*data.get("SecurityGroupIds", []), *(g for i in interfaces for g in i.get("Groups", []))]
+
+
+def user_data_of(data: Document) -> bytes:
+    return base64.b64decode(str(data.get("UserData") or ""))
 
 
 def _template(call: Call) -> Any:

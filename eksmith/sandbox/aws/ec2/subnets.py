@@ -37,6 +37,13 @@ def describe(call: Call) -> Document | Response:
     return {"Subnets": [_with_ranges(subnet) for subnet in found]}
 
 
+def route_tables_of(ec2: Any, subnet: Any) -> list[Any]:
+    """The subnet's own, or else its VPC's main one."""
+    tables = [table for table in ec2.route_tables.values() if table.vpc_id == subnet.vpc_id]
+    own = [table for table in tables if any(a.get("SubnetId") == subnet.id for a in table.associations)]
+    return own or [table for table in tables if table.main_association_id]
+
+
 def _with_ranges(subnet: Any) -> Document:
     ranges = [
         {

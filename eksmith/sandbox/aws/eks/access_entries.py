@@ -105,7 +105,7 @@ def _check_principal(call: Call, arn: str, entry_type: str) -> None:
 def _identity(call: Call, entry_type: str) -> Document:
     identity = {key: value for key, value in call.pick("username", "kubernetesGroups").items() if value}
     if identity and entry_type != "STANDARD":
-        raise invalid_parameter(f"An entry of type {entry_type} takes no {' or '.join(identity)}.")
+        raise invalid_parameter(f"An entry of type {entry_type} can't have {' or '.join(identity)}.")
     for group in identity.get("kubernetesGroups", []):
         if group.startswith("system:"):
             raise invalid_parameter(f"The group {group} starts with system:, which is reserved.")

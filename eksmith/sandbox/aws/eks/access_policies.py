@@ -39,7 +39,7 @@ def list_policies(call: Call) -> Document:
 def associate_policy(call: Call) -> Document:
     entry, arn, scope = _entry(call), call.params["policyArn"], call.params["accessScope"]
     if entry["type"] not in ("STANDARD", "EC2"):
-        raise invalid_parameter(f"An entry of type {entry['type']} takes no access policies.")
+        raise invalid_parameter(f"An entry of type {entry['type']} can't have access policies.")
     if not arn.startswith(policy_arn(call.partition, "")):
         raise invalid_parameter(f"{arn} is not the ARN of an EKS access policy.")
     if arn.rpartition("/")[2] not in _POLICY_NAMES:

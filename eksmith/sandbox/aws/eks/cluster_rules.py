@@ -33,7 +33,7 @@ def check_vpc_config(call: Call, config: Document) -> list[Any]:
     if len({subnet.availability_zone for subnet in subnets}) < 2:
         raise invalid_parameter("The subnets must be in at least two zones.")
     if len(config["securityGroupIds"]) > _MAX_SECURITY_GROUPS:
-        raise invalid_parameter(f"A cluster takes at most {_MAX_SECURITY_GROUPS} security groups.")
+        raise invalid_parameter(f"A cluster can have at most {_MAX_SECURITY_GROUPS} security groups.")
     references.check_security_groups(call, config["securityGroupIds"], subnets[0].vpc_id)
     if not (config["endpointPublicAccess"] or config["endpointPrivateAccess"]):
         raise invalid_parameter("The public and private endpoints can't both be off.")
@@ -64,10 +64,10 @@ def check_encryption(call: Call, configs: Sequence[Document]) -> None:
 
 def _check_public_access_cidrs(cidrs: Sequence[str]) -> None:
     if len(cidrs) > _MAX_PUBLIC_ACCESS_CIDRS:
-        raise invalid_parameter(f"publicAccessCidrs takes at most {_MAX_PUBLIC_ACCESS_CIDRS} ranges.")
+        raise invalid_parameter(f"publicAccessCidrs can have at most {_MAX_PUBLIC_ACCESS_CIDRS} ranges.")
     for cidr in cidrs:
         if _is_private(_network(cidr)):
-            raise invalid_parameter(f"publicAccessCidrs can't hold the private range {cidr}.")
+            raise invalid_parameter(f"publicAccessCidrs can't include the private range {cidr}.")
 
 
 def _network(cidr: str) -> Any:

@@ -25,7 +25,7 @@ _LOG_TYPES = ("api", "audit", "authenticator", "controllerManager", "scheduler")
 
 
 def create_cluster(call: Call) -> Document:
-    cluster = _plan(call)
+    cluster = _new_cluster(call)
     auto_mode.check(call, cluster.description)
     if cluster.arn in CLUSTERS:
         raise in_use(f"A cluster named {cluster.name} already exists.")
@@ -38,7 +38,7 @@ def create_cluster(call: Call) -> Document:
         with other_requests_running():
             control_plane = call.control_planes.start(cluster.arn)
     except Exception:
-        _forget(call, cluster)
+        _remove(call, cluster)
         raise
     cluster.description.update(
         status="ACTIVE",
@@ -69,7 +69,7 @@ def delete_cluster(call: Call) -> Document:
         with other_requests_running():
             call.control_planes.stop(cluster.arn)
     finally:
-        _forget(call, cluster)
+        _remove(call, cluster)
     return {"cluster": cluster.description}
 
 
@@ -82,7 +82,7 @@ def merge_logging(current: Document, change: Document) -> Document:
     return {"clusterLogging": [setup for setup in setups if setup["types"]]}
 
 
-def _plan(call: Call) -> Cluster:
+def _new_cluster(call: Call) -> Cluster:
     params = call.params
     version = params.get("version") or versions.DEFAULT
     upgrade_policy = {"supportType": "EXTENDED"} | params.get("upgradePolicy", {})
@@ -158,7 +158,7 @@ def _create_security_group(call: Call, cluster: Cluster) -> str:
     return str(group.id)
 
 
-def _forget(call: Call, cluster: Cluster) -> None:
+def _remove(call: Call, cluster: Cluster) -> None:
     del CLUSTERS[cluster.arn]
     group_id = cluster.vpc_config["clusterSecurityGroupId"]
     call.ec2.delete_security_group(group_id=group_id)

@@ -52,10 +52,12 @@ def delete_profile(call: Call) -> Document:
 
 def _check_selectors(selectors: list[Document]) -> None:
     if not 1 <= len(selectors) <= _MAX_SELECTORS:
-        raise invalid_parameter(f"A Fargate profile takes from 1 to {_MAX_SELECTORS} selectors.")
+        raise invalid_parameter(f"A Fargate profile must have from 1 to {_MAX_SELECTORS} selectors.")
     for selector in selectors:
         if not selector.get("namespace") or len(selector.get("labels", {})) > _MAX_LABELS:
-            raise invalid_parameter(f"A selector takes a namespace and at most {_MAX_LABELS} labels.")
+            raise invalid_parameter(
+                f"A selector needs a namespace, and can have at most {_MAX_LABELS} labels."
+            )
 
 
 HANDLERS: Handlers = {

@@ -12,7 +12,9 @@ def associate_provider(call: Call) -> Document:
     name = oidc["identityProviderConfigName"]
     cluster.identity_providers.require_absent(name)
     if cluster.identity_providers:
-        raise AwsError("ResourceLimitExceededException", "A cluster takes one OIDC identity provider.")
+        raise AwsError(
+            "ResourceLimitExceededException", "A cluster can have only one OIDC identity provider."
+        )
     if not oidc["issuerUrl"].startswith("https://"):
         raise invalid_parameter("The issuer URL must start with https://.")
     for prefix in ("usernamePrefix", "groupsPrefix"):

@@ -40,11 +40,11 @@ def check_settings(group: Document) -> None:
         if _RESERVED_LABEL.match(key) and not _ALLOWED_LABEL.match(key):
             raise invalid_parameter(f"The label {key} starts with a reserved prefix.")
     if len(group["taints"]) > _MAX_TAINTS:
-        raise invalid_parameter(f"A node group takes at most {_MAX_TAINTS} taints.")
+        raise invalid_parameter(f"A node group can have at most {_MAX_TAINTS} taints.")
     if not all(taint.get("key") and taint.get("effect") for taint in group["taints"]):
         raise invalid_parameter("Each taint needs a key and an effect.")
     if len(group.get("instanceTypes", [])) > _MAX_INSTANCE_TYPES:
-        raise invalid_parameter(f"A node group takes at most {_MAX_INSTANCE_TYPES} instance types.")
+        raise invalid_parameter(f"A node group can have at most {_MAX_INSTANCE_TYPES} instance types.")
 
 
 def resolve_release(ami_type: str, version: str, requested: str | None) -> str:

@@ -1,6 +1,5 @@
 """What EKS refuses in the launch template of a managed node group."""
 
-import base64
 import email
 import re
 import tomllib
@@ -9,9 +8,10 @@ from dataclasses import dataclass
 from moto.core.exceptions import ServiceException
 
 from eksmith.sandbox.aws.call import Call, Document
+from eksmith.sandbox.aws.ec2.launch_templates import security_group_ids, user_data_of
 from eksmith.sandbox.aws.eks import references
 from eksmith.sandbox.aws.eks.errors import invalid_parameter
-from eksmith.sandbox.aws.node_images import is_windows, takes_toml
+from eksmith.sandbox.aws.node_images import is_bottlerocket, is_windows
 
 
 @dataclass(frozen=True)
@@ -56,20 +56,21 @@ def check_template(call: Call, template: NodeTemplate, group: Document, vpc_id: 
             raise invalid_parameter(f"A managed node group's launch template can't specify {setting}.")
     if data.get("InstanceType") and group.get("instanceTypes"):
         raise invalid_parameter("Give instance types in the launch template or the node group, not both.")
-    group_ids = [*data.get("SecurityGroupIds", []), *(g for i in interfaces for g in i.get("Groups", []))]
-    references.check_security_groups(call, group_ids, vpc_id)
+    references.check_security_groups(call, security_group_ids(data), vpc_id)
     if data.get("KeyName"):
         references.check_key_pair(call, data["KeyName"])
     if template.image_id:
         if given := [name for name in ("version", "releaseVersion") if call.params.get(name)]:
-            raise invalid_parameter(f"A launch template with an image id rules out {' and '.join(given)}.")
+            raise invalid_parameter(
+                f"With an image id in the launch template, you can't set {' or '.join(given)}."
+            )
         if group["amiType"] != "CUSTOM":
             raise invalid_parameter(
-                f"A launch template with an image id rules out amiType {group['amiType']}."
+                f"With an image id in the launch template, you can't set amiType {group['amiType']}."
             )
     elif group["amiType"] == "CUSTOM":
         raise invalid_parameter("The CUSTOM AMI type needs an image id in the launch template.")
-    elif user_data := base64.b64decode(str(data.get("UserData") or "")):
+    elif user_data := user_data_of(data):
         _check_user_data(user_data, group["amiType"])
 
 
@@ -79,7 +80,7 @@ def _check_user_data(user_data: bytes, ami_type: str) -> None:
         if not re.fullmatch(rb"\s*<powershell>.*</powershell>\s*", user_data, re.DOTALL):
             raise invalid_parameter(f"User data for {ami_type} must be between <powershell> tags.")
         return
-    if takes_toml(ami_type):
+    if is_bottlerocket(ami_type):
         try:
             tomllib.loads(user_data.decode())
         except ValueError as error:

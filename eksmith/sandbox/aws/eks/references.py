@@ -9,6 +9,7 @@ from moto.core.exceptions import ServiceException
 from moto.kms.models import kms_backends
 
 from eksmith.sandbox.aws.call import Call
+from eksmith.sandbox.aws.ec2.subnets import route_tables_of
 from eksmith.sandbox.aws.eks.errors import invalid_parameter
 
 
@@ -30,11 +31,9 @@ def find_subnets(call: Call, subnet_ids: Sequence[str], vpc_id: str | None = Non
 
 
 def is_public(call: Call, subnet: Any) -> bool:
-    tables = [table for table in call.ec2.route_tables.values() if table.vpc_id == subnet.vpc_id]
-    own = [table for table in tables if any(a.get("SubnetId") == subnet.id for a in table.associations)]
     return any(
         route.gateway is not None and route.gateway.id.startswith("igw-")
-        for table in own or [table for table in tables if table.main_association_id]
+        for table in route_tables_of(call.ec2, subnet)
         for route in table.routes
     )
 

@@ -2,6 +2,9 @@
 
 import uuid
 from dataclasses import dataclass, field
+from typing import Any
+
+from moto.ec2.models import ec2_backends
 
 from eksmith.sandbox.aws.call import Call, Document
 from eksmith.sandbox.aws.eks.errors import in_use, not_found
@@ -60,6 +63,12 @@ class Cluster:
     def vpc_config(self) -> Document:
         config: Document = self.description["resourcesVpcConfig"]
         return config
+
+    @property
+    def ec2(self) -> Any:
+        """moto's EC2 in the cluster's account and region."""
+        region, account = self.arn.split(":")[3:5]
+        return ec2_backends[account][region]
 
     def child_arn(self, kind: str, name: str) -> str:
         return f"{self.arn.rpartition(':')[0]}:{kind}/{self.name}/{name}/{uuid.uuid4()}"

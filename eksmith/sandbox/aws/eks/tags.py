@@ -20,7 +20,7 @@ def tag_resource(call: Call) -> Document:
     resource = _find(call)
     tags = resource["tags"] | requested_tags(call, "BadRequestException")
     if len(tags) > _MAX_TAGS:
-        raise AwsError("BadRequestException", f"A resource takes at most {_MAX_TAGS} tags.")
+        raise AwsError("BadRequestException", f"A resource can have at most {_MAX_TAGS} tags.")
     resource["tags"] = tags
     return {}
 

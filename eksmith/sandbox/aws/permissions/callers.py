@@ -17,7 +17,7 @@ ADMINISTRATORS: set[str] = set()
 """The roles and users that may do anything, whatever is attached to them."""
 CALLS: deque[Document] = deque(maxlen=100_000)
 
-# Their handlers know the resource and the condition keys, so they do the asking.
+# Their handlers know the resource and the condition keys, so they check the permission themselves.
 _ASKED_BY_HANDLER = {
     "ssm:SendCommand",
     "ssm:StartSession",
@@ -33,7 +33,7 @@ _DENIAL_CODES = {"ec2": "UnauthorizedOperation"} | dict.fromkeys(
 class Caller:
     arn: str
     principal: str | None
-    """None for a key that IAM never issued, which moto takes for the account's own."""
+    """None for a key that IAM never issued, which moto treats as the account's own."""
     policies: list[Document]
     context: Context
 
@@ -67,7 +67,7 @@ class Caller:
 
 
 def authorize(call: Call, action: str) -> None:
-    """Holds a caller that has policies to them. One with none passes, so that tests need write none."""
+    """Enforces the caller's policies. A caller without any is allowed, so that tests don't have to write policies."""
     if action in _ASKED_BY_HANDLER:
         return
     caller = Caller.of(call.access_key_id, call.region)

@@ -45,8 +45,8 @@ def test_a_principal_has_one_entry(aws, entry):
         ({"principalArn": f"arn:aws:iam::{ACCOUNT}:role/aws-service-role/x/y"}, "service-linked"),
         ({"principalArn": f"arn:aws:iam::{ACCOUNT}:user/nobody"}, "not found in IAM"),
         ({"type": "LINUX"}, "type must be one of"),
-        ({"type": "EC2_LINUX", "kubernetesGroups": ["a"]}, "takes no kubernetesGroups"),
-        ({"type": "FARGATE_LINUX", "username": "a"}, "takes no username"),
+        ({"type": "EC2_LINUX", "kubernetesGroups": ["a"]}, "can't have kubernetesGroups"),
+        ({"type": "FARGATE_LINUX", "username": "a"}, "can't have username"),
         ({"type": "EC2_LINUX", "principalArn": "arn:aws:iam::111111111111:role/a"}, "cluster's account"),
     ],
 )
@@ -59,9 +59,9 @@ def test_bad_entries_are_refused(aws, cluster, entry, settings, words):
 def test_a_node_entry_keeps_the_identity_that_eks_gives_it(aws, entry):
     created = aws.eks.create_access_entry(**entry, type="EC2_LINUX")["accessEntry"]
     assert created["username"] == "system:node:{{EC2PrivateDNSName}}"
-    with invalid("takes no kubernetesGroups"):
+    with invalid("can't have kubernetesGroups"):
         aws.eks.update_access_entry(**entry, kubernetesGroups=["a"])
-    with invalid("takes no access policies"):
+    with invalid("can't have access policies"):
         aws.eks.associate_access_policy(**entry, policyArn=VIEW, accessScope={"type": "cluster"})
 
 

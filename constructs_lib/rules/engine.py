@@ -3,17 +3,19 @@
 A rule is a generator in any module under this package. Its first parameter's type says which section it
 looks at, and it runs on each such section, whether in a whole platform or given to a construct alone:
 
-    @rule("group-size-order", "error", "A group's minimum is at most its maximum.", later="...")
+    @rule("group-size-order", "error", "`min_size` can't be more than `max_size`.", later="...")
     def size_order(group: NodeGroupConfig) -> Iterator[Problem]:
         if group.min_size > group.largest_size:
             yield Problem(("min_size",), "this is more than max_size", fix="lower it, or raise max_size")
 
-- A second parameter, `platform: PlatformConfig`, gives the whole; the rule then waits for one.
-- What the `spec` of a Karpenter class or pool changes is seen in the section's own keys, unless `as_written`.
-- Sections that are switched off, and what they hold, are passed over.
+- A second parameter, `platform: PlatformConfig`, gives the whole configuration. Such a rule doesn't run on a
+  construct that is used alone.
+- A rule sees what the `spec` of a node class or node pool sets as if eksmith's own keys had set it. With
+  `as_written=True`, it sees the section as the user wrote it.
+- Sections that are switched off are skipped, with everything in them.
 - A value may be an unresolved token. Test with `is_token` before parsing one, or go through `values.placed`.
   A problem whose path leads to a token is dropped. Any exception in a rule is a bug, and is never caught.
-- In a file with mistakes of form, a rule ends at the first field that it reads and that couldn't be read.
+- If the file has an invalid value, a rule stops silently when it reads that field.
   So read fields as attributes, and not through `model_dump` or `==` on a section.
 """
 
@@ -39,11 +41,11 @@ from constructs_lib.rules.karpenter.spec_view import SpecView
 @dataclass(frozen=True)
 class Problem:
     path: KeyPath
-    """From the rule's section to the value at fault."""
+    """The keys that lead from the rule's section to the wrong value."""
     message: str
     fix: str
     later: str | None = None
-    """In place of the rule's, where this case would have failed differently."""
+    """Replaces the rule's `later`, if this case would fail differently."""
     place: tuple[str, int | None] | None = None
     """A file and a line, where the fault is in a file that the configuration names."""
 
@@ -63,19 +65,23 @@ class _Check:
 _RULES = {declared.code: declared for declared in READER_RULES}
 _CHECKS: list[_Check] = []
 
-_OF_A_WHOLE_CLUSTER = {
-    *("admin-missing", "api-private-only", "api-unreachable", "service-range-overlap", "eice-in-new-vpc"),
-    *(
-        "version-ended",
-        "version-extended",
-        "zone-count",
-        "zone-refused",
-        "addon-disabled",
-        "nodes-unreachable",
-    ),
-    *("pods-unschedulable", "addon-unschedulable", "karpenter-one-zone"),
+_NEW_CLUSTERS_ONLY = {
+    "addon-disabled",
+    "addon-unschedulable",
+    "admin-missing",
+    "api-private-only",
+    "api-unreachable",
+    "eice-in-new-vpc",
+    "karpenter-one-zone",
+    "nodes-unreachable",
+    "pods-unschedulable",
+    "service-range-overlap",
+    "version-ended",
+    "version-extended",
+    "zone-count",
+    "zone-refused",
 }
-"""These take the configuration for all that there is, so they don't run with `cluster.existing`."""
+"""These assume that the configuration describes the whole cluster, so they don't run with `cluster.existing`."""
 
 
 def rule(
@@ -117,7 +123,7 @@ def check(config: Model, *, at: KeyPath = ()) -> list[Finding]:
     _import_topics()
     whole = isinstance(config, PlatformConfig)
     is_existing = whole and _children(vars(config).get("cluster")).get("existing")
-    applicable = [each for each in _CHECKS if not (is_existing and each.rule.code in _OF_A_WHOLE_CLUSTER)]
+    applicable = [each for each in _CHECKS if not (is_existing and each.rule.code in _NEW_CLUSTERS_ONLY)]
     findings = []
     view = SpecView()
     seen = view.of(config, at)
@@ -136,7 +142,7 @@ def check(config: Model, *, at: KeyPath = ()) -> list[Finding]:
                         replace(finding, file=file, line=line, later=problem.later or finding.later)
                     )
     reasons = vars(config).get("suppress")
-    if whole and reasons is None:  # which warnings the user meant to suppress is in doubt
+    if whole and reasons is None:  # `suppress` is invalid, so any warning may be a suppressed one
         return in_order(finding for finding in findings if finding.severity == "error")
     suppressed = {code for code, reason in (reasons or {}).items() if reason.strip()}
     return in_order(f for f in findings if f.severity == "error" or f.code not in suppressed)

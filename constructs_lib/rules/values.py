@@ -1,4 +1,4 @@
-"""Ways of going through values that several topics share. Each passes over unresolved tokens."""
+"""Helpers that the rules of several topics share. Those that read text skip unresolved tokens."""
 
 from collections.abc import Hashable, Iterable, Iterator
 from ipaddress import IPv4Network, IPv6Network, ip_network
@@ -32,7 +32,7 @@ def overlap(one: str, other: str) -> bool:
 
 
 def is_older(version: str, other: str, *, parts: int = 3) -> bool:
-    """By the first `parts` numbers of each. False where either is a token."""
+    """Compares the first `parts` numbers of each version. False if either is a token."""
     return not (is_token(version) or is_token(other)) and numbers(version)[:parts] < numbers(other)[:parts]
 
 
@@ -47,12 +47,12 @@ def within(network: Network, blocks: Iterable[Network]) -> bool:
 
 
 def is_the_world(network: Network) -> bool:
-    """Wider than anyone's own network, so that the internet in two halves counts too."""
+    """Whether the range is wider than anyone's own network. So 0.0.0.0/1 counts, as well as 0.0.0.0/0."""
     return network.prefixlen < 8
 
 
 def repeats(items: Iterable[tuple[KeyPath, Key]]) -> Iterator[tuple[KeyPath, KeyPath, Key]]:
-    """For each key that came before: its path, its first path, and the key."""
+    """For each repeated key: its path, the path of its first use, and the key."""
     first_paths: dict[Key, KeyPath] = {}
     for path, key in items:
         if (first := first_paths.setdefault(key, path)) != path:

@@ -1,4 +1,4 @@
-"""Whether a node would let anyone in, over the routes that are switched on."""
+"""Whether anyone could log in to a node, by SSH or by Session Manager."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,10 @@ from constructs_lib.config.scalars import is_token
 from constructs_lib.node_os import os_of
 from constructs_lib.rules.engine import Problem, checks, rule
 
-_ADD_A_KEY = "add access.ssh.keys, set access.ssh.instance_connect: true, or turn that route off"
+_ADD_A_KEY = (
+    "add a key to access.ssh.keys, or set access.ssh.instance_connect: true; if you don't need SSH, turn it "
+    "off"
+)
 
 
 def _route_without_a_key(access: AccessConfig, machine: MachineConfig | None = None) -> str | None:
@@ -18,21 +21,21 @@ def _route_without_a_key(access: AccessConfig, machine: MachineConfig | None = N
     if ssh.keys or ssh.key_pair or ssh.instance_connect:
         return None
     if machine and machine.ssh and machine.ssh.opens_port:
-        return "direct SSH"
+        return "these nodes' open port 22"
     return "access.eice" if access.eice.enabled else "access.ssh.from_cidrs" if ssh.from_cidrs else None
 
 
 @rule(
     "login-user-missing",
     "error",
-    "On AWS's AMIs, `login_user` must be a user that exists by the time that keys are installed.",
-    later="no key would be installed, and ssh would answer Permission denied (publickey)",
+    "With an EKS-optimized AMI, `login_user` must be a user that the AMI has, or that `user_data` creates.",
+    later="no SSH key would be installed, and ssh would fail with Permission denied (publickey)",
 )
 def missing_user(machine: MachineConfig) -> Iterator[Problem]:
     user = machine.login_user
     if not (machine.has_custom_ami or is_token(user) or os_of(machine).has_user(user, machine.user_data)):
-        fix = "remove it, set ami_id, or create the user with #cloud-config in user_data"
-        yield Problem(("login_user",), f"AWS's AMI has no user {user}", fix)
+        fix = "remove login_user, or create the user with #cloud-config in user_data; for a custom AMI, set ami_id"
+        yield Problem(("login_user",), f"the EKS-optimized AMI has no user named {user}", fix)
 
 
 @rule(
@@ -42,7 +45,7 @@ def missing_user(machine: MachineConfig) -> Iterator[Problem]:
         "While SSH access is on, Bottlerocket nodes need an SSH key or EC2 Instance Connect, or "
         "sshd won't start."
     ),
-    later="ssh: connection refused, since the admin container stays off",
+    later="ssh would fail with Connection refused, because the admin container that runs sshd would stay off",
 )
 def no_sshd(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
     system = os_of(machine)
@@ -51,19 +54,26 @@ def no_sshd(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Proble
         and not system.runs_sshd_without_keys(machine.user_data)
         and (route := _route_without_a_key(platform.access, machine))
     ):
-        yield Problem(("os",), f"{route} is on, and {system.title} runs no sshd without a key", _ADD_A_KEY)
+        message = f"SSH is enabled by {route}, but {system.title} doesn't start sshd without an SSH key"
+        yield Problem(("os",), message, _ADD_A_KEY)
 
 
 @rule(
     "login-only-ssm",
     "warning",
     "Windows and `os: custom` nodes need Session Manager, because eksmith installs no SSH keys on them.",
-    later="there would be no way into them",
+    later="nobody could log in to these nodes",
 )
 def only_ssm(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if not (os_of(machine).installs_keys or platform.access.ssm.enabled):
-        message = f"access.ssm is off, and eksmith installs no SSH keys with os: {machine.os}"
-        yield Problem(("os",), message, "set access.ssm: true; if user_data lets you in, suppress this")
+        message = (
+            f"Session Manager (access.ssm) is off, and eksmith installs no SSH keys with os: {machine.os}"
+        )
+        yield Problem(
+            ("os",),
+            message,
+            "set access.ssm: true; if your user_data sets up another login, suppress this warning",
+        )
 
 
 @rule(
@@ -75,13 +85,11 @@ def only_ssm(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Probl
 def keys_ignored(machine: MachineConfig) -> Iterator[Problem]:
     if os_of(machine).installs_keys or machine.ssh is None:
         return
-    message, fix = (
-        f"eksmith installs no SSH keys with os: {machine.os}",
-        "remove it, and use `eksmith ssh --session`",
-    )
+    message = f"eksmith installs no SSH keys with os: {machine.os}"
+    fix = "remove it, and log in through Session Manager with `eksmith ssh --session`"
     if machine.ssh.keys:
         yield Problem(("ssh", "keys"), message, fix)
-    # A group's template still names the pair, which decrypts the password of Windows' Administrator.
+    # On a node group the key pair has a use: it decrypts the password of Windows' Administrator.
     if machine.ssh.key_pair and not isinstance(machine, NodeGroupConfig):
         yield Problem(("ssh", "key_pair"), message, fix)
 
@@ -90,28 +98,29 @@ NO_KEY = Rule(
     code="login-no-key",
     severity="warning",
     summary="While SSH access is on, nodes should have an SSH key or EC2 Instance Connect.",
-    later="ssh would answer Permission denied (publickey)",
+    later="ssh would fail with Permission denied (publickey)",
 )
 
 
 @checks(NO_KEY)
 def no_key_of_their_own(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if machine.ssh and (route := _route_without_a_key(platform.access, machine)):
-        fix = "add keys here, or set access.ssh.instance_connect: true"
-        yield Problem(("ssh",), f"{route} is on, and these nodes would trust no key", fix)
+        fix = "add a key to ssh.keys here, or set access.ssh.instance_connect: true"
+        yield Problem(("ssh",), f"SSH is enabled by {route}, but these nodes have no SSH key", fix)
 
 
 @checks(NO_KEY)
 def no_key(access: AccessConfig) -> Iterator[Problem]:
     if route := _route_without_a_key(access):
-        yield Problem(("ssh", "instance_connect"), f"{route} is on, and nodes would trust no key", _ADD_A_KEY)
+        message = f"SSH is enabled by {route}, but nodes have no SSH key, and EC2 Instance Connect is off"
+        yield Problem(("ssh", "instance_connect"), message, _ADD_A_KEY)
 
 
 @rule(
     "login-no-ssm-agent",
     "error",
     "User data can't turn off the SSM agent while `access.ssm` is on.",
-    later="TargetNotConnected",
+    later="Session Manager would fail with TargetNotConnected",
 )
 def no_agent(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
     obstacle = os_of(machine).ssm_agent_obstacle(machine.user_data)

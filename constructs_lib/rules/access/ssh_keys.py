@@ -1,4 +1,4 @@
-"""The keys in `access.ssh.keys`, and those of one group or class."""
+"""The keys in `access.ssh.keys`, and those of one node group or node class."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,16 +24,18 @@ def _keys(ssh: SshConfig | NodeSshConfig) -> Iterator[tuple[KeyPath, SshKey]]:
 
 @checks(SSH_KEY_INVALID)
 def invalid_keys(ssh: SshConfig | NodeSshConfig) -> Iterator[Problem]:
-    """The reader has done this for a file. Keys given in Python come only this way."""
+    """For keys that are given in Python. The reader has already checked those of a file."""
     for index, entry in enumerate(ssh.keys or ()):
         if [line for _, line in key_lines(entry)] != [entry]:
-            fix = "give each key as an entry, with no line break or space around it: text.splitlines()"
-            yield Problem(("keys", index), "this entry is not exactly one key's line", fix)
+            fix = (
+                "give one key in each entry, with no line break or space around it, as text.splitlines() does"
+            )
+            yield Problem(("keys", index), "this entry must be exactly one line with one SSH key", fix)
             continue
         try:
             parse_key(entry)
         except SshKeyError as error:
-            fix = "give the key itself: only a configuration file may name a key by its path"
+            fix = "pass the text of the public key; a path works only in a configuration file"
             yield Problem(("keys", index), str(error), error.fix if looks_like_key(entry) else fix)
 
 
@@ -41,22 +43,23 @@ def invalid_keys(ssh: SshConfig | NodeSshConfig) -> Iterator[Problem]:
     "ssh-key-example",
     "error",
     "The example SSH key must be replaced with your own, except in the sandbox's example account.",
-    later="nodes would trust a published key whose private half you don't have, and refuse your own",
+    later="you couldn't log in with it, because you don't have its private key",
 )
 def example_key(ssh: SshConfig | NodeSshConfig, platform: PlatformConfig) -> Iterator[Problem]:
     for path, key in _keys(ssh):
         if key.body == EXAMPLE_KEY_BODY and set(platform.aws.allowed_accounts) != {EXAMPLE_ACCOUNT}:
             message = (
-                f"this is the example key, which needs aws.allowed_accounts to be just {EXAMPLE_ACCOUNT}"
+                "this is eksmith's example SSH key, which is allowed only with aws.allowed_accounts: "
+                f"[{EXAMPLE_ACCOUNT}]"
             )
-            yield Problem(path, message, "replace it with your own, such as ~/.ssh/id_ed25519.pub")
+            yield Problem(path, message, "replace it with your own public key, such as ~/.ssh/id_ed25519.pub")
 
 
 @rule(
     "ssh-key-weak",
     "warning",
     f"An RSA key should have at least {_SOUND_RSA_BITS} bits.",
-    later="an sshd whose RequiredRSASize is higher would answer Permission denied (publickey)",
+    later="if sshd's RequiredRSASize is higher, ssh would fail with Permission denied (publickey)",
 )
 def weak_keys(ssh: SshConfig | NodeSshConfig) -> Iterator[Problem]:
     for path, key in _keys(ssh):
@@ -78,11 +81,23 @@ def restricted_keys(ssh: SshConfig | NodeSshConfig) -> Iterator[Problem]:
         options = key.option_names
         if "from" in options:
             message = (
-                "from= won't see your address: connections come from the node itself over SSM, and from "
-                "the endpoint over Instance Connect"
+                "the from= option won't see your IP address: sshd sees the node's own address over SSM, and "
+                "the endpoint's over Instance Connect"
             )
-            yield Problem(path, message, "include 127.0.0.1, ::1 and the VPC's range, and suppress this")
+            yield Problem(
+                path,
+                message,
+                "add 127.0.0.1, ::1 and the VPC's CIDR range to from=, and then suppress this warning",
+            )
         if "command" in options:
-            yield Problem(path, "command= runs in place of a shell", "remove it, or suppress this")
+            yield Problem(
+                path,
+                "this key's command= option runs a fixed command instead of a shell",
+                "remove command=, or suppress this warning",
+            )
         elif "no-pty" in options or ("restrict" in options and "pty" not in options):
-            yield Problem(path, "this key's options deny it a terminal", "allow pty, or suppress this")
+            yield Problem(
+                path,
+                "this key's options don't allow a terminal",
+                "remove no-pty, or add pty after restrict; or suppress this warning",
+            )

@@ -1,4 +1,4 @@
-"""What principals are in Kubernetes: their names, groups and access policies."""
+"""The Kubernetes usernames, groups and access policies that IAM roles and users get."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ from constructs_lib.rules.engine import Problem, rule
 from constructs_lib.rules.values import placed, repeats
 
 _RESERVED_USERNAMES = ("system:", "eks:", "aws:", "amazon:", "iam:")
-_REFUSAL = "CreateAccessEntry would answer InvalidParameterException"
+_REFUSAL = "EKS would refuse to create the access entry, with InvalidParameterException"
 
 
 def _mappings(auth: AuthConfig) -> Iterator[tuple[KeyPath, PrincipalMapping]]:
@@ -35,19 +35,24 @@ def _entries(auth: AuthConfig) -> Iterator[tuple[KeyPath, PrincipalMapping]]:
 @rule(
     "entry-group",
     "error",
-    f"An access entry's groups have names, and none but `{MASTERS_GROUP}` begins with `system:`.",
+    f"An access entry's Kubernetes groups can't be empty or start with `system:`, except for `{MASTERS_GROUP}`.",
     later=_REFUSAL,
 )
 def reserved_groups(auth: AuthConfig) -> Iterator[Problem]:
     for at, mapping in _entries(auth):
         for path, group in placed(mapping.groups, *at, "groups"):
             if not group.strip():
-                yield Problem(path, "this group has no name", "remove it")
+                yield Problem(path, "this Kubernetes group's name is empty", "remove it")
             elif group.startswith("system:") and group != MASTERS_GROUP:
-                fix = "use access_policies (view, edit, admin) or a group of your own"
+                fix = "use access_policies such as view, edit or admin, or a group that doesn't start with system:"
                 if group in ("system:nodes", "system:bootstrappers", "system:node-proxier"):
-                    fix = "remove it: eksmith maps the roles of its nodes itself"
-                yield Problem(path, f"an access entry can't have the group {quoted(group)}", fix)
+                    fix = (
+                        "remove it: eksmith gives its own nodes access; for nodes that you launch, set "
+                        "node_type on their role"
+                    )
+                yield Problem(
+                    path, f"an access entry can't have the reserved Kubernetes group {quoted(group)}", fix
+                )
 
 
 @rule(
@@ -64,36 +69,44 @@ def reserved_usernames(auth: AuthConfig) -> Iterator[Problem]:
         username, path = mapping.username or "", (*at, "username")
         before, placeholder, _ = username.partition("{{SessionName")
         if username.startswith(_RESERVED_USERNAMES):
-            fix = f"begin it with none of {' '.join(_RESERVED_USERNAMES)}"
-            yield Problem(path, f"the prefix {username.partition(':')[0]}: is reserved", fix)
+            fix = f"choose a username that doesn't start with any of {', '.join(_RESERVED_USERNAMES)}"
+            yield Problem(path, f"EKS reserves usernames that start with {username.partition(':')[0]}:", fix)
         elif placeholder and ":" not in before:
             fix = "put a prefix and a colon first, as in team:{{SessionName}}"
-            yield Problem(path, "callers choose their own session name, so they could pose as any user", fix)
+            yield Problem(
+                path,
+                "EKS requires a colon before {{SessionName}}, because callers choose it and could pose as any user",
+                fix,
+            )
 
 
 @rule(
     "access-policy-mode",
     "error",
     "Access policies need access entries, so `auth.mode` can't be `config_map`.",
-    later="they would grant nothing",
+    later="the access policies would grant nothing",
 )
 def policies_without_entries(auth: AuthConfig) -> Iterator[Problem]:
     for at, mapping in _mappings(auth):
         if auth.mode == "config_map" and mapping.access_policies:
-            fix = "use mode: api_and_config_map, or groups and RBAC"
-            yield Problem((*at, "access_policies"), "config_map mode has no access policies", fix)
+            fix = "set auth.mode: api_and_config_map, or use `groups` with Kubernetes RBAC instead"
+            yield Problem(
+                (*at, "access_policies"), "access policies don't work with auth.mode: config_map", fix
+            )
 
 
 @rule(
     "access-policy-duplicate",
     "error",
     "A role or user can list each access policy only once.",
-    later="the last scope would silently replace the others",
+    later="the namespaces of the last one would silently replace those of the others",
 )
 def duplicate_policies(mapping: PrincipalMapping) -> Iterator[Problem]:
     names = placed([policy.policy_name for policy in mapping.access_policies], "access_policies")
     for path, first, name in repeats(names):
-        yield Problem(path, f"{name} is also {dotted(first)}", "list it once, with all its namespaces")
+        yield Problem(
+            path, f"{name} is already listed, at {dotted(first)}", "list it once, with all its namespaces"
+        )
 
 
 @rule(
@@ -106,7 +119,7 @@ def unlisted_policies(policy: AccessPolicyConfig) -> Iterator[Problem]:
     name, known = policy.policy_name, table_lines("access_policies.txt")
     if name in known:
         return
-    fix = "list the names with `aws eks list-access-policies`; if this one is newer, suppress this"
+    fix = "list the names with `aws eks list-access-policies`; if this one is there, suppress this warning"
     if name in managed_policies():
         yield Problem(("policy",), f"{name} is an IAM policy, and not an EKS access policy", fix)
     else:
@@ -119,11 +132,11 @@ def unlisted_policies(policy: AccessPolicyConfig) -> Iterator[Problem]:
     "access-policy-scope",
     "warning",
     "`cluster_admin` shouldn't be limited to namespaces.",
-    later="it would give no right to anything outside those namespaces, nodes included",
+    later="the role or user would have no access outside those namespaces, not even to list nodes",
 )
 def scoped_cluster_admin(policy: AccessPolicyConfig) -> Iterator[Problem]:
     if policy.namespaces and policy.policy_name == ACCESS_POLICY_NAMES["cluster_admin"]:
-        fix = "use admin for namespaces, or remove them for the whole cluster"
+        fix = "use policy: admin for these namespaces, or remove `namespaces` to cover the whole cluster"
         yield Problem(
             ("namespaces",),
             "cluster_admin is limited to namespaces here, so this is not a cluster administrator",
@@ -135,15 +148,17 @@ def scoped_cluster_admin(policy: AccessPolicyConfig) -> Iterator[Problem]:
     "principal-without-rights",
     "warning",
     "A role or user in `auth` should have a group, an access policy or a username.",
-    later="it would log in, and every request would be Forbidden",
+    later="it could authenticate, but every request would fail with Forbidden",
 )
 def without_rights(auth: AuthConfig, platform: PlatformConfig) -> Iterator[Problem]:
     admins = {Principal.parse(arn) for _, arn in placed(platform.admins)}
     for at, mapping in _mappings(auth):
         has_rights = mapping.groups or mapping.access_policies or mapping.username
-        if getattr(mapping, "node_type", None):  # EKS gives a node's role its rights
+        if getattr(mapping, "node_type", None):  # EKS gives a node's role its permissions
             continue
         if not (has_rights or is_token(mapping.arn)) and Principal.parse(mapping.arn) not in admins:
             yield Problem(
-                at, "this role or user has no permissions in the cluster", "add groups or access_policies"
+                at,
+                "this role or user has no permissions in the cluster",
+                "give it `groups` or `access_policies`",
             )

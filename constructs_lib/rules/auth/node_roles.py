@@ -16,7 +16,7 @@ NODE_ROLE_RIGHTS = Rule(
         "A role with a `node_type` can have no username, groups or access policies, and can't be "
         "an admin or operator."
     ),
-    later="EKS allows none of those on a node's access entry",
+    later="EKS would refuse them, because a node's access entry can't have other permissions",
 )
 
 
@@ -37,17 +37,17 @@ def _also_people(auth: AuthConfig, arns: list[str], what: str) -> Iterator[Probl
         if mapping.node_type and not is_token(mapping.arn) and principal_key(mapping.arn) in people:
             yield Problem(
                 ("roles", index, "node_type"),
-                f"this role is also {what}",
-                "give the nodes a role of their own",
+                f"a role with node_type is only for nodes, but this one is also {what}",
+                "give the nodes their own IAM role",
             )
 
 
 @checks(NODE_ROLE_RIGHTS)
 def admins(auth: AuthConfig) -> Iterator[Problem]:
-    return _also_people(auth, auth.admins, "an admin")
+    return _also_people(auth, auth.admins, "in auth.admins")
 
 
 @checks(NODE_ROLE_RIGHTS)
 def deployer_and_operators(auth: AuthConfig, platform: PlatformConfig) -> Iterator[Problem]:
     arns = [*filter(None, [platform.aws.assume_role]), *platform.access.operator_roles]
-    return _also_people(auth, arns, "the deployer or an operator")
+    return _also_people(auth, arns, "in aws.assume_role or access.operator_roles")

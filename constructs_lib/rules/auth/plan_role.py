@@ -19,7 +19,7 @@ _AT = ("ci", "plan_role")
         "`ci.plan_role` can't also be an admin, the creator, a mapped role, an operator or "
         "trusted by the masters role."
     ),
-    later="the code of any pull request would have that access, or EKS would refuse the role's second entry",
+    later="any pull request could use that access, or EKS would refuse a second access entry for the role",
 )
 def named_elsewhere(platform: PlatformConfig) -> Iterator[Problem]:
     role = platform.ci.plan_role
@@ -27,5 +27,7 @@ def named_elsewhere(platform: PlatformConfig) -> Iterator[Problem]:
         return
     for path, arn in principal_arns(platform):
         if path != _AT and principal_key(arn) == principal_key(role):
-            fix = "give plans a role of their own, such as the PlanRole construct makes"
-            yield Problem(_AT, f"this is the same principal as {dotted(path)}", fix)
+            fix = "use a separate IAM role for plans; the PlanRole construct creates one"
+            yield Problem(
+                _AT, f"the plan role must be read-only, but it is the same principal as {dotted(path)}", fix
+            )

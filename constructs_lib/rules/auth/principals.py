@@ -1,4 +1,4 @@
-"""The IAM principals that get into the cluster."""
+"""The IAM principals that have access to the cluster."""
 
 from collections.abc import Iterable, Iterator
 
@@ -19,19 +19,19 @@ DUPLICATE = Rule(
         "An IAM role or user must be spelled the same way everywhere, and be in `auth.roles` or "
         "`auth.users` only once."
     ),
-    later="one would silently replace the other, or EKS would answer ResourceInUseException",
+    later="one would silently replace the other, or EKS would fail with ResourceInUseException",
 )
 SERVICE_LINKED = Rule(
     code="principal-service-linked",
     severity="error",
     summary="No service-linked role can have an access entry.",
-    later="CreateAccessEntry would answer InvalidParameterException",
+    later="EKS would refuse to create the access entry, with InvalidParameterException",
 )
 PATH_MISSING = Rule(
     code="principal-path-missing",
     severity="error",
-    summary="An IAM Identity Center role must be written with its path, except where only aws-auth reads it.",
-    later="EKS or IAM would answer that the principal is invalid",
+    summary="The ARN of an IAM Identity Center (SSO) role must include its path, unless only aws-auth uses it.",
+    later="EKS or IAM would refuse the ARN as an invalid principal",
 )
 
 
@@ -66,13 +66,15 @@ def _duplicates(auth: AuthConfig, earlier: list[_Placed], later: list[_Placed]) 
         if first_path == path:
             continue
         where, bare = f"auth.{dotted(first_path)}", Principal.parse(first).arn_without_path
-        # An admin is merged into what came first, whose spelling is then the one that AWS sees.
-        path_is_moot = auth.mode == "config_map" and Principal.parse(arn) == Principal.parse(first)
+        # An admin is merged into the earlier mapping, so AWS sees the earlier spelling of the ARN.
+        path_is_ignored = auth.mode == "config_map" and Principal.parse(arn) == Principal.parse(first)
         if path[0] in ("roles", "users"):
-            yield Problem(path, f"this is the same principal as {where}", "merge the two into one")
-        elif not (arn == first or path_is_moot or (arn == bare and first_path[0] != "admins")):
-            fix = "write it as `aws iam get-role` or `get-user` prints it, in both places"
-            yield Problem(path, f"this is the same principal as {where}, spelled another way", fix)
+            yield Problem(path, f"this is the same principal as {where}", "merge the two entries into one")
+        elif not (arn == first or path_is_ignored or (arn == bare and first_path[0] != "admins")):
+            fix = "in both places, write the ARN as `aws iam get-role` or `aws iam get-user` prints it"
+            yield Problem(
+                path, f"this is the same principal as {where}, but its ARN is spelled differently", fix
+            )
 
 
 @checks(DUPLICATE)
@@ -88,8 +90,8 @@ def duplicate_deployer(platform: PlatformConfig) -> Iterator[Problem]:
 def _service_linked(auth: AuthConfig, arns: Iterable[_Placed]) -> Iterator[Problem]:
     for path, arn in arns:
         if auth.mode != "config_map" and is_service_linked(arn):
-            fix = "remove it: only aws-auth can map one, so it needs mode: config_map"
-            yield Problem(path, "this is a service-linked role", fix)
+            fix = "use another role; a service-linked role can be mapped only with auth.mode: config_map"
+            yield Problem(path, "this is a service-linked role, which can't have an access entry", fix)
 
 
 @checks(SERVICE_LINKED)
@@ -107,7 +109,9 @@ def _without_path(arns: Iterable[_Placed]) -> Iterator[Problem]:
         if ":role/AWSReservedSSO_" in arn:
             fix = f"copy the ARN from `aws iam get-role --role-name {Principal.parse(arn).name}`"
             yield Problem(
-                path, "this role's ARN lacks its path, which begins aws-reserved/sso.amazonaws.com/", fix
+                path,
+                "this SSO role's ARN is missing its path, which starts with aws-reserved/sso.amazonaws.com/",
+                fix,
             )
 
 
@@ -131,10 +135,10 @@ def deployer_without_path(platform: PlatformConfig) -> Iterator[Problem]:
     "admin-missing",
     "error",
     "The cluster must have an admin. With `aws.allowed_accounts`, one must be in those accounts.",
-    later="nobody could deploy: the plan stops a caller who is not an admin",
+    later="nobody could deploy, because the plan stops any caller who is not an admin",
 )
 def no_admin(auth: AuthConfig, platform: PlatformConfig) -> Iterator[Problem]:
-    fix = "add the role or user that you deploy as; `aws sts get-caller-identity` names it"
+    fix = "add the IAM role or user that you deploy as to auth.admins; `aws sts get-caller-identity` shows it"
     admins, allowed = platform.admins, platform.aws.allowed_accounts
     if not admins:
         yield Problem(("admins",), "the cluster would have no administrator", fix)
@@ -150,12 +154,12 @@ def no_admin(auth: AuthConfig, platform: PlatformConfig) -> Iterator[Problem]:
     "admin-is-root",
     "warning",
     "An admin should be a role or a user, and not an account's root.",
-    later="the account's roles and users would get Unauthorized",
+    later="kubectl would fail with Unauthorized for the account's roles and users",
 )
 def root_admins(auth: AuthConfig) -> Iterator[Problem]:
     for path, arn in placed(auth.admins, "admins"):
         if Principal.parse(arn).kind == "root":
-            fix = "name roles or users, or move it to auth.masters_role.trusted_principals"
+            fix = "list IAM roles or users instead, or move this ARN to auth.masters_role.trusted_principals"
             yield Problem(
                 path, "this ARN gives access to the root user only, and not to everyone in the account", fix
             )
@@ -165,7 +169,7 @@ def root_admins(auth: AuthConfig) -> Iterator[Problem]:
     "creator-undeclared",
     "warning",
     "The principal in `auth.creator` should also be in `auth.admins`, `auth.roles` or `auth.users`.",
-    later="the entry that EKS makes for it would stay a cluster admin, unseen by Terraform",
+    later="the access entry that EKS creates for it would stay a cluster admin, and no plan would show it",
 )
 def undeclared_creator(auth: AuthConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if auth.creator and auth.mode != "config_map":
@@ -173,7 +177,10 @@ def undeclared_creator(auth: AuthConfig, platform: PlatformConfig) -> Iterator[P
         if any(map(is_token, [auth.creator, *declared])):
             return
         if Principal.parse(auth.creator) not in map(Principal.parse, declared):
-            fix = "add it to auth.admins, roles or users; once it is adopted, removing it there deletes its entry"
+            fix = (
+                "add it to auth.admins, auth.roles or auth.users; to take its access away, deploy that and "
+                "then remove it"
+            )
             yield Problem(
                 ("creator",),
                 "the creator isn't among the admins, roles or users, so Terraform won't manage its access entry",
@@ -185,24 +192,26 @@ def undeclared_creator(auth: AuthConfig, platform: PlatformConfig) -> Iterator[P
     "masters-trust-empty",
     "error",
     "`auth.masters_role.trusted_principals` can't be empty.",
-    later="IAM would answer MalformedPolicyDocument",
+    later="IAM would refuse to create the role, with MalformedPolicyDocument",
 )
 def empty_trust(role: MastersRoleConfig) -> Iterator[Problem]:
     if not role.trusted_principals:
-        fix = "list who may assume it, or remove auth.masters_role"
-        yield Problem(("trusted_principals",), "nobody could assume this role", fix)
+        fix = "list the IAM principals that may assume it, or remove auth.masters_role"
+        yield Problem(
+            ("trusted_principals",), "the list is empty, so nobody could assume the masters role", fix
+        )
 
 
 @rule(
     "principal-wildcard",
     "error",
     "A principal's ARN can't contain a wildcard.",
-    later="EKS or IAM would answer that the principal is invalid",
+    later="EKS or IAM would refuse the ARN as an invalid principal",
 )
 def wildcards(auth: AuthConfig) -> Iterator[Problem]:
     trusted = auth.masters_role.trusted_principals if auth.masters_role else []
     for path, arn in [*mapped(auth), *placed(trusted, "masters_role", "trusted_principals")]:
         if "*" in arn:
             yield Problem(
-                path, "* matches nothing in a principal's ARN", "write out each role or user in full"
+                path, "* is not a wildcard in a principal's ARN", "list the full ARN of each role or user"
             )

@@ -1,1 +1,1 @@
-"""Rules on Karpenter's classes and pools."""
+"""Rules on Karpenter's node classes and node pools."""

@@ -24,7 +24,7 @@ INVALID = Rule(
     code="kubelet-invalid",
     severity="error",
     summary="Kubelet settings must be ones that Karpenter and the kubelet accept.",
-    later="the EC2NodeClass would fail validation, or its kubelets would not start",
+    later="the kubelet would refuse to start, or Karpenter would refuse the node class",
 )
 IGNORED = Rule(
     code="kubelet-ignored",
@@ -35,30 +35,45 @@ IGNORED = Rule(
 
 
 def contradictions(fields: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], str, str]]:
-    """What a kubelet refuses of a KubeletConfiguration and its defaults: the fields, a message and a fix."""
+    """The fields, a message and a fix for each combination of settings that the kubelet refuses."""
     high, low = (
         whole_number(fields.get(_HIGH, _DEFAULT_GC_HIGH)),
         whole_number(fields.get(_LOW, _DEFAULT_GC_LOW)),
     )
     if high is not None and low is not None:
-        message = f"for removing images, the low threshold would be {low}, and the high one {high}"
+        message = f"the low threshold of image garbage collection would be {low}, and the high one {high}"
         if not 0 <= low < high <= 100:
             yield (_HIGH, _LOW), message, "set both, from 0 to 100, with the low one below the high one"
     soft = ("evictionSoft", "evictionSoftGracePeriod")
     for signal, threshold in table_at(fields, soft[:1]).items():
         if signal not in table_at(fields, soft[1:]) and threshold not in ("0%", "100%"):  # both mean off
-            yield soft, f"the soft eviction threshold {quoted(str(signal))} has no grace period", "give both"
+            yield (
+                soft,
+                f"the soft eviction threshold {quoted(str(signal))} has no grace period",
+                "set a soft eviction grace period for the same signal",
+            )
     shutdown = ("shutdownGracePeriod", "shutdownGracePeriodCriticalPods")
     whole, critical = (_seconds(fields.get(name, "0s")) for name in shutdown)
     if whole is not None and critical is not None and critical > whole:
-        message = f"at shutdown, critical pods would get {critical:g}s of a grace period of {whole:g}s"
-        yield shutdown, message, "make the whole grace period at least as long as theirs"
+        message = (
+            f"the shutdown grace period for critical pods ({critical:g}s) is longer than the total one "
+            f"({whole:g}s)"
+        )
+        yield (
+            shutdown,
+            message,
+            "make the total shutdown grace period at least as long as that for critical pods",
+        )
     pulls = ("maxParallelImagePulls", "serializeImagePulls")
     if (whole_number(fields.get(pulls[0])) or 0) > 1 and fields.get(pulls[1]) is True:
-        yield pulls, "maxParallelImagePulls is above 1, and serializeImagePulls is on", "remove one of them"
+        yield (
+            pulls,
+            "maxParallelImagePulls can't be above 1 while serializeImagePulls is true",
+            "remove one of them",
+        )
     for name, least in (("containerLogMaxFiles", 2), ("maxPods", 0)):
         if (number := whole_number(fields.get(name))) is not None and number < least:
-            yield (name,), f"the kubelet's {name} would be {number}", f"use {least or 1} or more"
+            yield (name,), f"the kubelet's {name} can't be {number}", f"use {least or 1} or more"
 
 
 def _seconds(duration: object) -> float | None:
@@ -74,12 +89,16 @@ def soft_evictions(kubelet: KubeletConfig) -> Iterator[Problem]:
     for field, other in (pair, pair[::-1]):
         for signal in getattr(kubelet, field):
             if signal not in getattr(kubelet, other):
-                yield Problem((field, signal), f"{other} has no {signal}", "give both, or neither")
+                yield Problem(
+                    (field, signal),
+                    f"{signal} is in {field}, but not in {other}",
+                    f"add {signal} to {other}, or remove it here",
+                )
 
 
 @checks(INVALID)
 def image_collection(node_class: NodeClassConfig) -> Iterator[Problem]:
-    """Where user data sets a threshold too, the rule on user data judges the pair."""
+    """If user data sets a threshold too, user_data/kubelet.py checks the pair."""
     fields = configuration_of(node_class.kubelet)
     for names, message, fix in contradictions(fields):
         if _HIGH in names and not kubelet_settings_of(node_class).fields.keys() & set(names):
@@ -92,10 +111,14 @@ def values_out_of_range(kubelet: KubeletConfig) -> Iterator[Problem]:
     for field in ("eviction_hard", "eviction_soft"):
         for signal, threshold in getattr(kubelet, field).items():
             if threshold.endswith("%") and not is_token(threshold) and float(threshold[:-1]) > 100:
-                yield Problem((field, signal), f"{threshold} is more than there is", "use at most 100%")
+                yield Problem(
+                    (field, signal), f"an eviction threshold can't be {threshold}", "use at most 100%"
+                )
     for field in ("max_pods", "pods_per_core", "eviction_max_pod_grace_period_seconds"):
         if (getattr(kubelet, field) or 0) > _LARGEST_NUMBER:
-            yield Problem((field,), "this doesn't fit in 32 bits", "lower it")
+            yield Problem(
+                (field,), "this number is too large for the kubelet", f"use at most {_LARGEST_NUMBER}"
+            )
     for index, server in enumerate(kubelet.cluster_dns):
         try:
             ipaddress.ip_address(server)
@@ -103,7 +126,7 @@ def values_out_of_range(kubelet: KubeletConfig) -> Iterator[Problem]:
             yield Problem(
                 ("cluster_dns", index),
                 f"{quoted(server)} is not an IP address",
-                "give one, such as 169.254.20.10",
+                "give the DNS server's IP address, such as 169.254.20.10",
             )
 
 

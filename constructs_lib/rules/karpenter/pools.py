@@ -1,4 +1,4 @@
-"""Karpenter's pools: their classes, budgets and limits."""
+"""Karpenter's node pools: their node classes, disruption budgets and limits."""
 
 import re
 from collections.abc import Iterator
@@ -31,8 +31,8 @@ INVALID_BUDGET = Rule(
     code="budget-invalid",
     severity="error",
     summary=(
-        "A disruption budget needs both a valid cron `schedule` and a `duration`, or neither. A "
-        "pool can have 50."
+        "A disruption budget needs both a valid cron `schedule` and a `duration`, or neither. A node pool "
+        f"can have at most {_MOST_BUDGETS} budgets."
     ),
     later="the API server would refuse the NodePool",
 )
@@ -41,8 +41,8 @@ INVALID_BUDGET = Rule(
 @rule(
     "pool-class-unknown",
     "error",
-    "A pool's `node_class` must be one of `node_classes`.",
-    later="the pool would never turn Ready, and would launch nothing",
+    "A node pool's `node_class` must be one of `node_classes`.",
+    later="the node pool would never become Ready, and would launch no nodes",
 )
 def unknown_class(karpenter: KarpenterConfig) -> Iterator[Problem]:
     classes = karpenter.classes
@@ -51,7 +51,7 @@ def unknown_class(karpenter: KarpenterConfig) -> Iterator[Problem]:
             guess = nearest(pool.node_class, classes) or (next(iter(classes)) if len(classes) == 1 else None)
             fix = f"did you mean {guess}?" if guess else "name one of karpenter.node_classes, or add it there"
             yield Problem(
-                ("node_pools", name, "node_class"), f"there is no node class {pool.node_class}", fix
+                ("node_pools", name, "node_class"), f"there is no node class named {pool.node_class}", fix
             )
 
 
@@ -59,7 +59,7 @@ def unknown_class(karpenter: KarpenterConfig) -> Iterator[Problem]:
     "class-unused",
     "warning",
     "Each node class should be used by a node pool.",
-    later="no node would ever be of this class",
+    later="Karpenter would launch no nodes of this node class",
 )
 def unused_class(karpenter: KarpenterConfig) -> Iterator[Problem]:
     used = {pool.node_class for pool in karpenter.pools.values()}
@@ -67,7 +67,9 @@ def unused_class(karpenter: KarpenterConfig) -> Iterator[Problem]:
         for name in karpenter.classes:
             if name not in used:
                 yield Problem(
-                    ("node_classes", name), "no pool uses this class", "name it in a pool, or remove it"
+                    ("node_classes", name),
+                    "no node pool uses this node class",
+                    "name it in a node pool's node_class, or remove it",
                 )
 
 
@@ -75,41 +77,43 @@ def unused_class(karpenter: KarpenterConfig) -> Iterator[Problem]:
     "karpenter-no-pools",
     "warning",
     "Karpenter should have a node pool.",
-    later="the controller would run, and launch nothing",
+    later="Karpenter would run, but would launch no nodes",
 )
 def no_pools(karpenter: KarpenterConfig) -> Iterator[Problem]:
     if not karpenter.pools:
-        fix = "add a pool; or, to remove Karpenter, deploy this and then set karpenter: false"
-        yield Problem(("node_pools",), "Karpenter is on, and has no pool", fix)
+        fix = (
+            "add a node pool; if you are removing Karpenter, deploy this first and then set karpenter: false"
+        )
+        yield Problem(("node_pools",), "Karpenter is enabled, but has no node pool", fix)
 
 
 def _later_features(pool: NodePoolConfig) -> Iterator[tuple[KeyPath, str, str]]:
-    """Each with the first Karpenter that takes it. Source: the NodePool CRD at each release's tag."""
+    """The pool's newer features, each with the first Karpenter that has it. Source: each release's NodePool CRD."""
     if pool.disruption.consolidation_policy == "Balanced":
-        yield ("disruption", "consolidation_policy"), "Balanced", "1.14.0"
+        yield ("disruption", "consolidation_policy"), "the consolidation policy Balanced", "1.14.0"
     keys: dict[KeyPath, str] = {("labels", key): key for key in pool.labels}
     for index, requirement in enumerate(pool.requirements):
         keys["requirements", index, "key"] = requirement.key
         if requirement.operator in ("Gte", "Lte"):
-            yield ("requirements", index, "operator"), requirement.operator, "1.9.0"
+            yield ("requirements", index, "operator"), f"the operator {requirement.operator}", "1.9.0"
     for path, key in keys.items():
         was_open = is_under(key, "node.kubernetes.io", "node-restriction.kubernetes.io", "kops.k8s.io")
         is_well_known = key in scheduling_facts()["kubelet_labels"]
         if is_under(key, "kubernetes.io", "k8s.io") and not (was_open or is_well_known):
-            yield path, f"the key {quoted(key)}", "1.9.0"
+            yield path, f"the label {quoted(key)}", "1.9.0"
 
 
 @rule(
     "pool-needs-newer-karpenter",
     "error",
-    "A pool can use only the features that `karpenter.version` has.",
+    "A node pool can use only the features that `karpenter.version` has.",
     later="the API server would refuse the NodePool",
 )
 def needs_newer_karpenter(karpenter: KarpenterConfig) -> Iterator[Problem]:
     for name, pool in karpenter.pools.items():
         for path, feature, since in _later_features(pool):
             if is_older(karpenter.version, since):
-                message = f"Karpenter {karpenter.version} doesn't take {feature}"
+                message = f"Karpenter {karpenter.version} doesn't support {feature}"
                 yield Problem(
                     ("node_pools", name, *path), message, f"raise karpenter.version to {since} or later"
                 )
@@ -130,34 +134,44 @@ def _is_cron_range(text: str, least: int, most: int, names: tuple[str, ...]) -> 
 def invalid_budget(budget: BudgetConfig) -> Iterator[Problem]:
     if budget.schedule and not budget.duration:
         yield Problem(
-            ("schedule",), "a schedule needs a duration", "say how long it applies, such as duration: 8h"
+            ("schedule",),
+            "a budget with a schedule also needs a duration",
+            "add how long the budget applies, such as duration: 8h",
         )
     if budget.duration and not budget.schedule:
         yield Problem(
-            ("duration",), "a duration needs a schedule", 'say when it begins, such as schedule: "0 9 * * *"'
+            ("duration",),
+            "a budget with a duration also needs a schedule",
+            'add when the budget starts, such as schedule: "0 9 * * *"',
         )
     if len(set(budget.reasons)) < len(budget.reasons):
-        yield Problem(("reasons",), "a reason is listed twice", "remove one")
+        yield Problem(("reasons",), "a reason is listed twice", "remove the duplicate")
     fields = (budget.schedule or "").split(" ")
     if len(fields) == len(_CRON_FIELDS):
         for field, (name, least, most, names) in zip(fields, _CRON_FIELDS, strict=True):
             if not all(_is_cron_range(part, least, most, names) for part in field.split(",")):
-                fix = f"use *, or values from {least} to {most} in lists, ranges and steps"
-                later = "Karpenter would take the budget as zero, and disrupt nothing"
-                yield Problem(("schedule",), f"{quoted(field)} is not a cron {name}", fix, later)
+                fix = f"use * or numbers from {least} to {most}; lists, ranges and steps work too"
+                later = "Karpenter would treat the budget as zero, and would never consolidate or replace drifted nodes"
+                yield Problem(
+                    ("schedule",), f"{quoted(field)} is not a valid {name} in a cron schedule", fix, later
+                )
 
 
 @checks(INVALID_BUDGET)
 def too_many_budgets(disruption: DisruptionConfig) -> Iterator[Problem]:
     if (count := len(disruption.budgets)) > _MOST_BUDGETS:
-        yield Problem(("budgets",), f"a pool takes {_MOST_BUDGETS} budgets, not {count}", "merge some")
+        yield Problem(
+            ("budgets",),
+            f"a node pool can have at most {_MOST_BUDGETS} budgets, and this one has {count}",
+            "merge or remove some budgets",
+        )
 
 
 @rule(
     "pool-limit-invalid",
     "error",
-    "A pool's `limits` must name resources that nodes have, in amounts that a node can fit in.",
-    later="the limit would hold nothing back",
+    "A node pool's `limits` must name resources that nodes have, and must be large enough for one node.",
+    later="the limit would have no effect",
 )
 def invalid_limits(pool: NodePoolConfig) -> Iterator[Problem]:
     for key, quantity in pool.limits.items():
@@ -167,11 +181,11 @@ def invalid_limits(pool: NodePoolConfig) -> Iterator[Problem]:
             fix = (
                 f"did you mean {guess}?"
                 if guess
-                else f"use {', '.join(_RESOURCES)}, or one like nvidia.com/gpu"
+                else f"use {', '.join(_RESOURCES)}, or an extended resource such as nvidia.com/gpu"
             )
-            yield Problem(("limits", key), f"nodes have no resource {quoted(key)}", fix)
+            yield Problem(("limits", key), f"nodes have no resource named {quoted(key)}", fix)
         elif key in ("memory", "ephemeral-storage") and 0 < (amount_of(quantity) or 0) < _SMALLEST_NODE_BYTES:
-            message = f"{quantity} is less than any node has, since a bare number counts bytes"
+            message = f"{quantity} is less than any node has, and a number without a unit means bytes"
             yield Problem(
-                ("limits", key), message, "give a unit, as in 400Gi", "the pool would launch nothing"
+                ("limits", key), message, "give a unit, as in 400Gi", "the node pool would launch no nodes"
             )

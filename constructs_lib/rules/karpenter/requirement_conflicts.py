@@ -1,4 +1,4 @@
-"""Whether any node could meet all that a pool asks."""
+"""Whether any node could meet all of a node pool's requirements."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -31,6 +31,17 @@ _ONLY_VALUES = {
     "kubernetes.io/os": ["linux", "windows"],
     f"{_INSTANCE}tenancy": ["dedicated", "default"],
 }
+_OPERATOR_WORDS = {
+    "In": "{}",
+    "NotIn": "other than {}",
+    "Exists": "set",
+    "DoesNotExist": "unset",
+    "Gt": "more than {}",
+    "Gte": "at least {}",
+    "Lt": "less than {}",
+    "Lte": "at most {}",
+}
+_MOST_VALUES_SHOWN = 6
 
 CONFLICT = Rule(
     code="requirement-conflict",
@@ -39,13 +50,13 @@ CONFLICT = Rule(
         "At least one node must be able to meet all of a node pool's requirements, labels, "
         "architectures and instance types."
     ),
-    later="the pool would launch nothing, and its pods would stay Pending",
+    later="the node pool would launch no nodes, and its pods would stay Pending",
 )
 
 
 @dataclass
 class _Demand:
-    """All that a pool asks of one label."""
+    """All of a node pool's requirements on one label."""
 
     requirements: list[RequirementConfig] = field(default_factory=list)
 
@@ -54,7 +65,7 @@ class _Demand:
 
     @property
     def named(self) -> list[str] | None:
-        """The values left, where they are listed. None where they are open."""
+        """The listed values that every requirement allows. None if no `In` requirement lists any."""
         listed = next((each.values for each in self.requirements if each.operator == "In"), None)
         return None if listed is None else sorted(filter(self.allows, set(listed)))
 
@@ -74,9 +85,13 @@ class _Demand:
         return self.named == []
 
     def __str__(self) -> str:
-        return " and ".join(
-            f"{each.operator} {', '.join(each.values[:6])}".strip() for each in self.requirements
-        )
+        return " and also ".join(map(_in_words, self.requirements))
+
+
+def _in_words(requirement: RequirementConfig) -> str:
+    values = requirement.values
+    shown = " or ".join(values[:_MOST_VALUES_SHOWN]) + " or ..." * (len(values) > _MOST_VALUES_SHOWN)
+    return _OPERATOR_WORDS[requirement.operator].format(shown)
 
 
 def _allows(requirement: RequirementConfig, value: str) -> bool:
@@ -88,7 +103,7 @@ def _allows(requirement: RequirementConfig, value: str) -> bool:
 
 
 def _demands(pool: NodePoolConfig) -> dict[str, _Demand]:
-    """Leaves out what is malformed, which is reported elsewhere, and what only a deploy knows."""
+    """By label. It skips tokens, and invalid requirements, which another rule reports."""
     labels = [RequirementConfig(key=key, values=[value]) for key, value in pool.labels.items()]
     demands: dict[str, _Demand] = {}
     for each in [*requirements_of(pool), *labels]:
@@ -101,13 +116,9 @@ def _place(pool: NodePoolConfig, key: str) -> KeyPath:
     if key in pool.labels:
         return ("labels", key)
     written = [index for index, each in enumerate(pool.requirements) if each.key == key]
-    return (
-        ("requirements", written[-1])
-        if written
-        else ("instance_types",)
-        if pool.instance_types
-        else ("requirements",)
-    )
+    if written:
+        return ("requirements", written[-1])
+    return ("instance_types",) if pool.instance_types else ("requirements",)
 
 
 def _labels_of(name: str) -> dict[str, str]:
@@ -127,7 +138,7 @@ def _obstacle(name: str, demands: dict[str, _Demand]) -> str | None:
     """Why the pool can't use this type or family, if it can't."""
     for key, value in _labels_of(name).items():
         if key in demands and not demands[key].allows(value):
-            return f"{name}'s {key} is {value}, and the pool needs {demands[key]}"
+            return f"{name}'s {key} is {value}, but the node pool requires it to be {demands[key]}"
     return None
 
 
@@ -139,7 +150,7 @@ def may_have_label(pool: NodePoolConfig, key: str, value: str) -> bool:
 
 
 def usable_types(pool: NodePoolConfig, among: Iterable[str]) -> list[str]:
-    """Those that nothing in the table rules out."""
+    """The instance types in `among` that the pool's requirements allow, as far as eksmith knows."""
     demands = _demands(pool)
     return [name for name in among if not _obstacle(name, demands)]
 
@@ -160,19 +171,24 @@ def _conflicts(pool: NodePoolConfig, demands: dict[str, _Demand]) -> Iterator[Pr
             choices = list({labels[key] for labels in usable})
         if demand.is_impossible:
             fix = (
-                "remove one of the conditions; they come from capacity_types, architectures, "
-                "instance_types, labels and the defaults"
+                "remove one of the conditions; they come from requirements, capacity_types, architectures, "
+                "instance_types, labels and eksmith's defaults"
             )
-            yield Problem(_place(pool, key), f"{key} can't be {demand}", fix)
+            yield Problem(
+                _place(pool, key), f"no node can match, because {key} would have to be {demand}", fix
+            )
         elif choices == []:
             yield Problem(
-                _place(pool, key), f"no node's {key} is {demand}", f"use {' or '.join(_ONLY_VALUES[key])}"
+                _place(pool, key),
+                f"the node pool requires {key} to be {demand}, which is true of no node",
+                f"use {' or '.join(_ONLY_VALUES[key])}",
             )
         elif choices and len(choices) < demand.min_values:
             message = (
-                f"min_values asks for {demand.min_values} values of {key}, and the pool leaves {len(choices)}"
+                f"min_values asks for {demand.min_values} values of {key}, but the node pool allows only "
+                f"{len(choices)}"
             )
-            yield Problem(_place(pool, key), message, "lower min_values, or allow more")
+            yield Problem(_place(pool, key), message, "lower min_values, or allow more values")
 
 
 @checks(CONFLICT)
@@ -181,14 +197,14 @@ def conflicts(pool: NodePoolConfig) -> Iterator[Problem]:
     if problems := list(_conflicts(pool, demands)):
         yield from problems
     elif (named := _named_types(demands)) and all(_obstacle(name, demands) for name in named):
-        message = f"no instance type is left: {_obstacle(named[0], demands)}"
+        message = f"none of the listed instance types can be used:  {_obstacle(named[0], demands)}"
         yield Problem(
             _place(pool, INSTANCE_TYPE), message, "choose other instance types, or loosen that requirement"
         )
 
 
 def _zone_demands(pool: NodePoolConfig, platform: PlatformConfig) -> Iterator[tuple[str, _Demand, list[str]]]:
-    """Each demand on zones, with the class's zones. Names and ids can't be compared without an account."""
+    """Each requirement on zones, with the node class's zones. Zone names and zone ids can't be compared offline."""
     if (node_class := platform.karpenter.classes.get(pool.node_class)) is None:
         return
     zones = sorted(set(node_class.zones or platform.zones))
@@ -202,16 +218,21 @@ def _zone_demands(pool: NodePoolConfig, platform: PlatformConfig) -> Iterator[tu
 def no_zone(pool: NodePoolConfig, platform: PlatformConfig) -> Iterator[Problem]:
     for key, demand, zones in _zone_demands(pool, platform):
         if (left := sum(map(demand.allows, zones))) < demand.min_values:
-            message = f"this leaves {left} of the class's zones, and the pool needs {demand.min_values}"
-            yield Problem(_place(pool, key), message, f"choose among {', '.join(zones)}")
+            message = (
+                f"this allows {left} of the node class's zones, but the node pool needs at least "
+                f"{demand.min_values}"
+            )
+            yield Problem(
+                _place(pool, key), message, f"choose among the node class's zones: {', '.join(zones)}"
+            )
 
 
 UNUSABLE = Rule(
     code="requirement-unmatched",
     severity="warning",
     summary=(
-        "Each instance type and zone that a pool names should be usable, and some known type "
-        "should meet its requirements."
+        "A node pool should be able to use each instance type and zone that it names, and at least one "
+        "known instance type should meet its requirements."
     ),
     later="Karpenter would never launch such a node",
 )
@@ -232,9 +253,14 @@ def unusable_types(pool: NodePoolConfig) -> Iterator[Problem]:
                     "remove the instance type, or loosen that requirement",
                 )
     elif all(_obstacle(name, demands) for name in known_instance_types()):
-        fix = "loosen them, or set architectures; if they are meant for newer types, suppress this"
+        fix = (
+            "loosen the requirements, or set architectures; if they are meant for newer instance types, "
+            "suppress this warning"
+        )
         yield Problem(
-            ("requirements",), "no instance type that eksmith knows meets these and the defaults", fix
+            ("requirements",),
+            "no instance type that eksmith knows meets these requirements together with the default ones",
+            fix,
         )
 
 
@@ -243,5 +269,7 @@ def unusable_zones(pool: NodePoolConfig, platform: PlatformConfig) -> Iterator[P
     for key, demand, zones in _zone_demands(pool, platform):
         outside = [zone for zone in demand.named or [] if zone not in zones]
         if outside and any(map(demand.allows, zones)):
-            message = f"the class has no subnet in {', '.join(outside)}"
-            yield Problem(_place(pool, key), message, f"choose among {', '.join(zones)}")
+            message = f"the node class has no subnet in {', '.join(outside)}"
+            yield Problem(
+                _place(pool, key), message, f"choose among the node class's zones: {', '.join(zones)}"
+            )

@@ -1,4 +1,4 @@
-"""The form of a pool's requirements."""
+"""The keys, operators and values of a node pool's requirements."""
 
 import operator
 import re
@@ -6,9 +6,7 @@ from collections.abc import Iterator
 
 from constructs_lib.config.findings import Rule, quoted
 from constructs_lib.config.karpenter import KarpenterConfig, NodePoolConfig, RequirementConfig
-from constructs_lib.config.requirements import (
-    requirements_of,
-)
+from constructs_lib.config.requirements import requirements_of
 from constructs_lib.config.scalars import is_token
 from constructs_lib.rules.engine import Problem, checks
 from constructs_lib.rules.nodes.labels import (
@@ -36,24 +34,33 @@ INVALID = Rule(
 def faults_of(requirement: RequirementConfig) -> Iterator[Problem]:
     key, how, values = requirement.key, requirement.operator, requirement.values
     if not is_label_key(key):
-        yield Problem(("key",), f"{quoted(key)} is not a label's key", KEY_FORM)
+        yield Problem(("key",), f"{quoted(key)} is not a valid label key", KEY_FORM)
     yield from karpenter_refusal(key, ("key",))
     if how in COMPARISONS:
         if len(values) != 1 or not (NUMBER.fullmatch(values[0]) or is_token(values[0])):
-            yield Problem(("values",), f"{how} takes one whole number, 0 or more", "give exactly one")
+            yield Problem(
+                ("values",),
+                f"the operator {how} needs exactly one value, a whole number of 0 or more",
+                "give one number, as in values: ['4']",
+            )
         return
     if how == "In" and not values:
-        yield Problem(("values",), "In needs a value", "give one, or use operator: Exists")
+        yield Problem(
+            ("values",), "the operator In needs at least one value", "add a value, or use operator: Exists"
+        )
     elif how in ("Exists", "DoesNotExist") and values:
         yield Problem(
-            ("values",), f"{how} takes no values", "remove them, or use In", "they would be ignored"
+            ("values",),
+            f"the operator {how} can't have values",
+            "remove the values, or use operator: In",
+            "the values would be ignored",
         )
     for index, value in enumerate(values):
         if not is_label_value(value):
-            yield Problem(("values", index), f"{quoted(value)} is not a label's value", VALUE_FORM)
+            yield Problem(("values", index), f"{quoted(value)} is not a valid label value", VALUE_FORM)
     if how == "In" and values and len(set(values)) < (requirement.min_values or 0):
-        message = f"there are only {len(set(values))} values to choose from"
-        yield Problem(("min_values",), message, "lower it, or add values")
+        message = f"min_values is {requirement.min_values}, but `values` lists only {len(set(values))}"
+        yield Problem(("min_values",), message, "lower min_values, or add values")
 
 
 @checks(INVALID)
@@ -71,8 +78,13 @@ def unlisted_requirements(karpenter: KarpenterConfig) -> Iterator[Problem]:
 def invalid_list(pool: NodePoolConfig) -> Iterator[Problem]:
     if not pool.capacity_types and pool.default_requirements:
         yield Problem(
-            ("capacity_types",), "the list is empty", "name on_demand, spot or both, or remove the key"
+            ("capacity_types",),
+            "a node pool needs at least one capacity type",
+            "list on_demand, spot or both, or remove the key",
         )
     if (count := len(requirements_of(pool))) > _MOST_REQUIREMENTS:
-        message = f"with eksmith's own there are {count} requirements, and a pool takes {_MOST_REQUIREMENTS}"
-        yield Problem(("requirements",), message, "drop some")
+        message = (
+            f"a node pool can have at most {_MOST_REQUIREMENTS} requirements, and with eksmith's own this "
+            f"one has {count}"
+        )
+        yield Problem(("requirements",), message, "remove some requirements")

@@ -1,6 +1,6 @@
-"""The keys of ours that say the same as fields of Karpenter's `spec`.
+"""Which of eksmith's keys correspond to which fields of Karpenter's `spec`.
 
-Through these the rules see what `spec` changes, and `eksmith import` writes our keys where it can.
+The rules use this to check what `spec` changes, and `eksmith import` to write eksmith's keys where it can.
 """
 
 import re
@@ -43,9 +43,9 @@ class Link:
     field: str
     """A dotted path in `spec`."""
     keys: tuple[str, ...]
-    """The dotted keys of ours that make the field."""
+    """The dotted keys from which eksmith generates the field."""
     convert: Callable[[Any], Settings | None]
-    """From a value of the right shape to those keys. None where they can't say the same."""
+    """Turns a valid value of the field into those keys. It returns None if they can't express the value."""
 
     @property
     def path(self) -> KeyPath:
@@ -178,7 +178,7 @@ def class_links(system: NodeOs) -> list[Link]:
 def own_keys(
     model: type[NodeClassConfig | NodePoolConfig], links: list[Link], spec: Settings
 ) -> Iterator[tuple[Link, Settings]]:
-    """Each field of a well-shaped `spec` that our keys can hold, with those keys."""
+    """Each field of a valid `spec` that eksmith's keys can express, with those keys."""
     for link in links:
         value = value_at(spec, link.path)
         if isinstance(value, list):

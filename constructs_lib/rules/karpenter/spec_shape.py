@@ -11,9 +11,9 @@ from constructs_lib.config.specs import laid_over
 from constructs_lib.facts.karpenter_specs import NODE_CLASS, NODE_POOL, Schema
 
 _TYPES = {
-    "string": "text, in quotes if it looks like a number or a boolean",
-    "integer": "a whole number, without quotes",
-    "boolean": "true or false, without quotes",
+    "string": "text (in quotes, if it looks like a number or a boolean)",
+    "integer": "a whole number (without quotes)",
+    "boolean": "true or false (without quotes)",
     "array": "a list",
     "object": "a mapping",
 }
@@ -53,7 +53,7 @@ def misfits(spec: dict[str, Any], schema: Schema) -> Iterator[Misfit]:
 
 
 def unknown_fields(value: Any, schema: Schema, path: KeyPath = ()) -> Iterator[tuple[KeyPath, list[str]]]:
-    """Each with the names that are known in its place."""
+    """The path of each unknown field, with the names of the fields that are valid there."""
     if isinstance(value, list) and "items" in schema:
         for index, item in enumerate(value):
             yield from unknown_fields(item, schema["items"], (*path, index))

@@ -1,4 +1,4 @@
-"""A configuration as the rules see it: with what each `spec` changes written into our own keys."""
+"""A configuration as the rules see it: what each `spec` sets appears in eksmith's own keys."""
 
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -17,6 +17,8 @@ M = TypeVar("M", bound=Model)
 
 
 class SpecView:
+    """Makes that view of a configuration, and remembers which field of `spec` each value came from."""
+
     def __init__(self) -> None:
         self._origins: dict[KeyPath, KeyPath] = {}
 
@@ -38,7 +40,7 @@ class SpecView:
         return config.model_copy(update=changes) if changes else config
 
     def as_written(self, path: KeyPath) -> KeyPath:
-        """Where the value at a path of the view comes from."""
+        """The path at which the user wrote the value that the view has at `path`."""
         for end in range(len(path), 0, -1):
             if origin := self._origins.get(path[:end]):
                 return (*origin, *(step for step in path[end : end + 1] if isinstance(step, int)))
@@ -82,7 +84,7 @@ def removes(spec: dict[str, Any], path: KeyPath) -> bool:
 
 
 def written_value(section: Model, key: str) -> Any:
-    """That of a dotted key. None if the file leaves it out."""
+    """The value of a dotted key, or None if the file leaves it out."""
     value: Any = section
     for name in key.split("."):
         value = getattr(value, name) if name in value.model_fields_set else None
@@ -92,7 +94,7 @@ def written_value(section: Model, key: str) -> Any:
 
 
 def _known_part(section: NodeClassConfig | NodePoolConfig) -> dict[str, Any]:
-    """A field that is new to us mustn't hide its neighbours from the rules."""
+    """`spec` without its unknown fields, so that the rules still check the fields beside them."""
     unknown = {path for path, _ in unknown_fields(section.spec, schema_of(section))}
 
     def known(value: Any, path: KeyPath) -> Any:

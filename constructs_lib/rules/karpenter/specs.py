@@ -1,4 +1,4 @@
-"""The `spec` of a class or a pool, and the labels and annotations of their objects. Source: Karpenter's CRDs."""
+"""The `spec`, object labels and annotations of node classes and node pools. Source: Karpenter's CRDs."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -29,7 +29,7 @@ INVALID = Rule(
     code="spec-invalid",
     severity="error",
     summary="After `spec` is merged in, a node class or node pool must be valid for Karpenter's CRD.",
-    later="the API server would refuse the object",
+    later="the API server would refuse the EC2NodeClass or NodePool",
 )
 
 _REQUIRED = {
@@ -45,17 +45,20 @@ _ALONE_IN_A_TERM = {
     "subnetSelectorTerms": ("id",),
     "capacityReservationSelectorTerms": ("id",),
 }
-_WAYS_IN = {
+_NEEDED_FOR_ACCESS = {
     "userData": ("eksmith's user data, which installs SSH keys and Instance Connect", "user_data"),
     "securityGroupSelectorTerms": (
-        "the node security group, which lets in SSH and the control plane",
+        "the node security group, which allows SSH and traffic from the control plane",
         "security_groups",
     ),
-    "subnetSelectorTerms": ("the subnets that have a way to Session Manager and the API", "subnets or zones"),
-    "role": ("the role that has Session Manager and may join the cluster", "role"),
-    "instanceProfile": ("the role that has Session Manager and may join the cluster", "role"),
+    "subnetSelectorTerms": (
+        "the subnets from which nodes can reach Session Manager and the Kubernetes API",
+        "subnets or zones",
+    ),
+    "role": ("the IAM role that lets nodes join the cluster and use Session Manager", "role"),
+    "instanceProfile": ("the IAM role that lets nodes join the cluster and use Session Manager", "role"),
 }
-_HELMS = ("app.kubernetes.io/managed-by", "meta.helm.sh/release-name", "meta.helm.sh/release-namespace")
+_SET_BY_HELM = ("app.kubernetes.io/managed-by", "meta.helm.sh/release-name", "meta.helm.sh/release-namespace")
 
 
 def _at(path: KeyPath, message: str, fix: str, later: str | None = None) -> Problem:
@@ -63,18 +66,20 @@ def _at(path: KeyPath, message: str, fix: str, later: str | None = None) -> Prob
 
 
 def _well_shaped(section: Section) -> dict[str, Any]:
-    """Empty where the shape is wrong, which is reported first."""
+    """`spec` without its nulls. Empty if a field is invalid, which `wrong_shape` reports."""
     return {} if any(misfits(section.spec, schema_of(section))) else laid_over(None, section.spec)
 
 
 @checks(INVALID)
 def wrong_shape(section: Section) -> Iterator[Problem]:
     for misfit in misfits(section.spec, schema_of(section)):
-        yield _at(misfit.path, f"Karpenter takes {misfit.expected} here", "correct it, or remove it")
+        yield _at(misfit.path, f"this must be {misfit.expected}", "correct the value, or remove the field")
     kind = NodeClassConfig if isinstance(section, NodeClassConfig) else NodePoolConfig
     for field in _REQUIRED[kind]:
         if removes(section.spec, path := tuple(field.split("."))):
-            yield _at(path, f"null removes {field}, which Karpenter needs", "remove the null")
+            yield _at(
+                path, f"null removes {field}, which Karpenter requires", "remove the null, or give a value"
+            )
 
 
 @checks(INVALID)
@@ -84,29 +89,48 @@ def class_conflicts(node_class: NodeClassConfig) -> Iterator[Problem]:
     if has_role == bool(spec.get("instanceProfile")) and (
         has_role or removes(node_class.spec, ("instanceProfile",))
     ):
-        yield _at(("instanceProfile",), "a class needs either role or instanceProfile", "keep exactly one")
+        yield _at(
+            ("instanceProfile",),
+            "an EC2NodeClass needs exactly one of role and instanceProfile",
+            "set one of the two, and remove the other",
+        )
     for field, alone in _ALONE_IN_A_TERM.items():
         for index, term in enumerate(terms := spec.get(field, [])):
             if term.keys() <= {"owner", "ownerID"}:
-                yield _at((field, index), "this term selects nothing", "give it an id or tags")
+                yield _at(
+                    (field, index), "this selector term doesn't say what to select", "give it an id or tags"
+                )
             for name in (name for name in alone if name in term):
                 if len(term) > 1 or (name == "alias" and len(terms) > 1):
-                    yield _at((field, index, name), f"{name} can't be combined with another", "keep one")
+                    others = "fields or other terms" if name == "alias" else "fields in one selector term"
+                    yield _at(
+                        (field, index, name),
+                        f"{name} can't be combined with other {others}",
+                        f"keep either {name} or the others",
+                    )
     mappings = spec.get("blockDeviceMappings", [])
     for index, mapping in enumerate(mappings):
         if "ebs" in mapping and not mapping["ebs"].keys() & {"volumeSize", "snapshotID"}:
             yield _at(
-                ("blockDeviceMappings", index), "this volume has no size", "give volumeSize or snapshotID"
+                ("blockDeviceMappings", index),
+                "this volume has no size",
+                "set ebs.volumeSize or ebs.snapshotID",
             )
     if sum(bool(mapping.get("rootVolume")) for mapping in mappings) > 1:
-        yield _at(("blockDeviceMappings",), "several mappings have rootVolume", "keep it on one")
+        yield _at(
+            ("blockDeviceMappings",), "more than one disk has rootVolume: true", "set it on only one disk"
+        )
     if "placementGroupSelector" in spec and len(spec["placementGroupSelector"].keys() & {"id", "name"}) != 1:
-        yield _at(("placementGroupSelector",), "this needs either id or name", "give exactly one")
+        yield _at(
+            ("placementGroupSelector",),
+            "the selector needs exactly one of id and name",
+            "set one of the two, and remove the other",
+        )
 
 
 @checks(INVALID)
 def other_family(node_class: NodeClassConfig) -> Iterator[Problem]:
-    """Disks, user data and the ways in all follow `os`."""
+    """eksmith writes the disks and the user data for `os`, so `spec` can't choose another AMI family."""
     spec, ours = _well_shaped(node_class), os_of(node_class).amis
     named: dict[KeyPath, str] = {("amiFamily",): spec["amiFamily"]} if "amiFamily" in spec else {}
     for index, term in enumerate(spec.get("amiSelectorTerms", []) if ours.is_published else []):
@@ -114,9 +138,12 @@ def other_family(node_class: NodeClassConfig) -> Iterator[Problem]:
             named["amiSelectorTerms", index, "alias"] = term["alias"].partition("@")[0]
     for path, family in named.items():
         if family.lower() != ours.karpenter_family.lower() and not is_token(family):
-            later = "nodes would get the disks and the user data of another system"
+            later = "nodes would get the disks and the user data of the wrong operating system"
             yield _at(
-                path, f"this is {family}, and os is {node_class.os}", f"set os: {family.lower()}", later
+                path,
+                f"this AMI family is {family}, but the node class has os: {node_class.os}",
+                f"set os: {family.lower()} on the node class",
+                later,
             )
 
 
@@ -124,28 +151,44 @@ def other_family(node_class: NodeClassConfig) -> Iterator[Problem]:
 def pool_conflicts(pool: NodePoolConfig) -> Iterator[Problem]:
     spec = _well_shaped(pool)
     if "replicas" in spec and (pool.weight or pool.limits.keys() - {"nodes"}):
-        message = "a pool with replicas takes no weight, and no limit but nodes"
-        yield _at(("replicas",), message, "remove them, or remove replicas")
+        message = "a node pool with replicas can't have a weight, or any limit except limits.nodes"
+        yield _at(("replicas",), message, "remove the weight and the other limits, or remove replicas")
     reference = ("template", "spec", "nodeClassRef")
     if value_at(spec, (*reference, "name")) not in (None, pool.node_class):
-        fix, later = "name the class in node_class", "the pool might come before its class, and outlast it"
-        yield _at((*reference, "name"), f"the pool's node_class is {pool.node_class}", fix, later)
+        fix = "remove this field, and name the node class in the pool's node_class"
+        later = "the node pool could be created before its node class, or deleted after it"
+        yield _at(
+            (*reference, "name"),
+            f"this differs from the pool's node_class, which is {pool.node_class}",
+            fix,
+            later,
+        )
     for field, ours in (("group", "karpenter.k8s.aws"), ("kind", "EC2NodeClass")):
         if value_at(spec, (*reference, field)) not in (None, ours):
-            fix, later = "deploy a pool of another kind with `manifests`", "the pool would launch nothing"
-            yield _at((*reference, field), "eksmith's Karpenter has only EC2NodeClasses", fix, later)
+            fix = "remove this field; to use another kind of node class, deploy the NodePool with `manifests`"
+            later = "the node pool would launch no nodes"
+            yield _at(
+                (*reference, field),
+                f"this must be {ours}, because eksmith's node pools use only EC2NodeClasses",
+                fix,
+                later,
+            )
 
 
 @rule(
     "spec-unknown-field",
     "warning",
     f"Each field of `spec` should be one that Karpenter {VERSION} has.",
-    later="the deploy would stop at this object, unless the cluster's CRD takes the field",
+    later="the deploy would fail at this object, unless the cluster's CRD has the field",
 )
 def unknown_field(section: Section) -> Iterator[Problem]:
     for path, known in unknown_fields(section.spec, schema_of(section)):
         guess = nearest(name := str(path[-1]), known)
-        fix = f"did you mean {guess}?" if guess else "remove it; if your Karpenter has it, suppress this"
+        fix = (
+            f"did you mean {guess}?"
+            if guess
+            else "remove it; if your Karpenter has it, suppress this warning"
+        )
         yield _at(path, f"Karpenter {VERSION} has no field {quoted(name)} here", fix)
 
 
@@ -156,47 +199,59 @@ def unknown_field(section: Section) -> Iterator[Problem]:
         "A node class's `spec` shouldn't replace the user data, role, subnets or security group "
         "that give access to its nodes."
     ),
-    later="`eksmith ssh` might find no way into these nodes, and they might not join",
+    later="`eksmith ssh` might not reach these nodes, and they might not join the cluster",
 )
 def loses_access(node_class: NodeClassConfig) -> Iterator[Problem]:
     spec = node_class.spec
-    for field, (what, key) in _WAYS_IN.items():
+    for field, (what, key) in _NEEDED_FOR_ACCESS.items():
         if field in spec and (spec[field] is not None or field == "userData"):
-            yield _at((field,), f"this replaces {what}", f"use the class's {key} instead, or suppress this")
+            yield _at(
+                (field,),
+                f"this replaces {what}",
+                f"set {key} on the node class instead, or suppress this warning",
+            )
     if table_at(spec, ("metadataOptions",)).get("httpEndpoint") == "disabled":
         message = (
-            "without the metadata service, neither Session Manager's agent nor the kubelet gets credentials"
+            "this turns off the instance metadata service, from which the SSM agent and the kubelet get "
+            "credentials"
         )
-        yield _at(("metadataOptions", "httpEndpoint"), message, "remove it")
+        yield _at(("metadataOptions", "httpEndpoint"), message, "remove httpEndpoint")
     if removes(spec, ("tags",)) or CLUSTER_TAG in table_at(spec, ("tags",)):
-        message = f"this changes the tag {CLUSTER_TAG}, by which operators may open sessions"
-        yield _at(("tags",), message, "leave that tag alone")
+        message = f"this changes or removes the tag {CLUSTER_TAG}, which the operators' IAM policy requires on a node"
+        yield _at(("tags",), message, "don't set that tag, and don't set tags to null")
 
 
 @rule(
     "spec-disk-unencrypted",
     "warning",
-    "Each disk in a class's `spec` should be encrypted.",
-    later="the disk would be encrypted only if the account does that by default",
+    "Each disk in a node class's `spec` should be encrypted.",
+    later="the disk would be unencrypted, unless the account has EBS encryption by default",
 )
 def unencrypted(node_class: NodeClassConfig) -> Iterator[Problem]:
     for index, mapping in enumerate(_well_shaped(node_class).get("blockDeviceMappings", [])):
         if "ebs" in mapping and not mapping["ebs"].get("encrypted"):
-            message = "these disks replace eksmith's encrypted ones, and `disk_kms_key` doesn't reach them"
-            yield _at(("blockDeviceMappings", index, "ebs"), message, "add encrypted: true, and any kmsKeyID")
+            message = (
+                "this disk isn't set to be encrypted, and eksmith's encryption and disk_kms_key don't apply "
+                "to disks in spec"
+            )
+            yield _at(
+                ("blockDeviceMappings", index, "ebs"),
+                message,
+                "add encrypted: true, and kmsKeyID if you use your own KMS key",
+            )
 
 
 @rule(
     "static-pool-not-enabled",
     "warning",
-    "A pool should set `spec.replicas` only if Karpenter's feature gate for static capacity is on.",
+    "A node pool should set `spec.replicas` only if Karpenter's feature gate for static capacity is on.",
     later="Karpenter wouldn't keep that number of nodes",
 )
 def static_pool_not_enabled(karpenter: KarpenterConfig) -> Iterator[Problem]:
     gate = value_at(karpenter.values, ("settings", "featureGates", "staticCapacity"))
     if karpenter.is_installed and str(gate).lower() != "true":
         for name in (name for name, pool in karpenter.pools.items() if pool.spec.get("replicas") is not None):
-            message = "replicas needs a feature gate that is off by default"
+            message = "replicas needs Karpenter's feature gate staticCapacity, which is off"
             fix = "set karpenter.values.settings.featureGates.staticCapacity: true"
             yield Problem(("node_pools", name, "spec", "replicas"), message, fix)
 
@@ -213,8 +268,12 @@ def replaces_key(section: Section) -> Iterator[Problem]:
         value = value_at(section.spec, link.path)
         if removes(section.spec, link.path) or not (value is None or isinstance(value, dict)):
             for key in (key for key in link.keys if written_value(section, key) is not None):
-                message = f"spec.{link.field} takes the place of this"
-                yield Problem(tuple(key.split(".")), message, "keep one of the two; a list is replaced whole")
+                message = f"spec.{link.field} overrides this key"
+                yield Problem(
+                    tuple(key.split(".")),
+                    message,
+                    "set the value in only one of the two places; lists aren't merged",
+                )
 
 
 @checks(INVALID_LABEL)
@@ -222,8 +281,13 @@ def invalid_metadata(section: Section) -> Iterator[Problem]:
     for field in ("object_labels", "object_annotations"):
         for key, value in getattr(section, field).items():
             if not is_label_key(key):
-                yield Problem((field, key), "Kubernetes takes no such key", KEY_FORM)
-            elif key in _HELMS:
-                yield Problem((field, key), "Helm sets this itself", "remove it", "Helm would overwrite it")
+                yield Problem((field, key), f"{quoted(key)} is not a valid label or annotation key", KEY_FORM)
+            elif key in _SET_BY_HELM:
+                yield Problem(
+                    (field, key),
+                    "Helm sets this key on every object that it installs",
+                    "remove it",
+                    "Helm would overwrite it",
+                )
             elif field == "object_labels" and not is_label_value(value):
-                yield Problem((field, key), f"{quoted(value)} is not a label's value", VALUE_FORM)
+                yield Problem((field, key), f"{quoted(value)} is not a valid label value", VALUE_FORM)

@@ -24,24 +24,28 @@ def one_way(ami: AmiConfig) -> Iterator[Problem]:
     ways = {"name or tags": ami.is_search, "ssm_parameter": ami.ssm_parameter, "ids": ami.ids}
     given = [way for way, value in ways.items() if value]
     if not given:
-        yield Problem((), "this doesn't say which AMI", "set name, tags or ssm_parameter")
+        yield Problem((), "`ami` doesn't say which AMI to use", "set name, tags or ssm_parameter")
     elif len(given) > 1:
-        yield Problem((), f"{given[0]} and {given[1]} each choose the AMI", "keep one of them")
+        yield Problem(
+            (),
+            f"`ami` can find the AMI by {given[0]} or by {given[1]}, but not by both",
+            "remove one of the two",
+        )
     elif ami.owners and not ami.is_search:
-        yield Problem(("owners",), "owners only narrows name and tags", "remove it")
+        yield Problem(("owners",), "owners applies only to a search by name or tags", "remove owners")
     for key, most in (("ids", _MOST_TERMS), ("owners", _MOST_TERMS), ("tags", _MOST_TAGS)):
         if len(getattr(ami, key)) > most:
-            yield Problem((key,), f"there may be at most {most}", "use fewer")
+            yield Problem((key,), f"`ami` can have at most {most} {key}", "remove some")
     if not all([*ami.tags, *ami.tags.values()]):
-        yield Problem(("tags",), "a tag's key or value is empty", "fill it in; the value * matches any")
+        yield Problem(("tags",), "a tag's key or value is empty", "fill it in; to match any value, write '*'")
 
 
 @checks(INVALID)
 def beside_other_keys(machine: MachineConfig) -> Iterator[Problem]:
     if machine.ami and machine.ami_id:
-        yield Problem(("ami",), "ami_id already decides this", "remove ami or ami_id")
+        yield Problem(("ami",), "ami and ami_id can't both be set", "remove ami or ami_id")
     elif machine.ami and machine.ami.ids and isinstance(machine, NodeGroupConfig):
-        yield Problem(("ami", "ids"), "a node group can have only one AMI", "use ami_id")
+        yield Problem(("ami", "ids"), "a node group can have only one AMI", "set ami_id instead")
 
 
 @rule(
@@ -52,7 +56,10 @@ def beside_other_keys(machine: MachineConfig) -> Iterator[Problem]:
 )
 def owner(ami: AmiConfig) -> Iterator[Problem]:
     if ami.name and not ami.owners:
-        message = "anyone can publish an AMI of this name, so only your account's and Amazon's are searched"
+        message = (
+            "without `owners`, only your own AMIs and Amazon's are searched, because anyone can publish an "
+            "AMI with this name"
+        )
         yield Problem(("name",), message, "set owners to self, amazon or the publisher's account id")
 
 
@@ -67,9 +74,9 @@ def moves(machine: MachineConfig) -> Iterator[Problem]:
     if ami and not isinstance(machine, NodeGroupConfig):
         is_exact = ami.name and not {"*", "?"} & set(ami.name)
         if ami.ssm_parameter or (ami.is_search and not is_exact):
-            fix = "give an exact name or ids; if you publish only tested AMIs, suppress this"
+            fix = "use an exact name or `ids`; if you publish only tested AMIs, suppress this warning"
             yield Problem(
-                ("ami",), "this can match a new AMI at any time, and Karpenter then replaces the nodes", fix
+                ("ami",), "this doesn't name one exact AMI, so it can match a new one at any time", fix
             )
 
 
@@ -77,7 +84,7 @@ def moves(machine: MachineConfig) -> Iterator[Problem]:
     "ami-parameter-region",
     "error",
     "An SSM parameter that holds an AMI's id must be in the platform's region.",
-    later="the parameter would not be found",
+    later="the SSM parameter would not be found",
 )
 def parameter_region(ami: AmiConfig, platform: PlatformConfig) -> Iterator[Problem]:
     arn = (ami.ssm_parameter or "").split(":")
@@ -87,4 +94,8 @@ def parameter_region(ami: AmiConfig, platform: PlatformConfig) -> Iterator[Probl
         and arn[3] != platform.region
         and not is_token(arn[3] + platform.region)
     ):
-        yield Problem(("ssm_parameter",), f"this is in {arn[3]}", f"use a parameter in {platform.region}")
+        yield Problem(
+            ("ssm_parameter",),
+            f"this SSM parameter is in {arn[3]}, but the cluster is in {platform.region}",
+            f"use a parameter in {platform.region}",
+        )

@@ -12,15 +12,17 @@ from constructs_lib.rules.engine import Problem, rule
     "os-custom",
     "error",
     "`os: custom` works only on a Karpenter node class that names its AMI.",
-    later="there would be no AMI to launch, or nothing to join the nodes",
+    later="there would be no AMI to launch, or no user data to join the nodes to the cluster",
 )
 def incomplete(machine: MachineConfig) -> Iterator[Problem]:
     if os_of(machine).amis.is_published:
         return
     if not isinstance(machine, NodeClassConfig):
-        fix = "set os to the system that the AMI was built from, and name the AMI in ami_id"
+        fix = "set os to the operating system that the AMI was built from, and name the AMI in ami_id"
         yield Problem(("os",), "only a Karpenter node class can have os: custom", fix)
     elif not (machine.has_custom_ami or "amiSelectorTerms" in machine.spec):
-        yield Problem(("os",), "AWS has no AMI for os: custom", "set ami_id or ami")
+        yield Problem(
+            ("os",), "os: custom needs your own AMI, because AWS publishes none for it", "set ami_id or ami"
+        )
     elif machine.ami_version:
-        yield Problem(("ami_version",), "os: custom has no releases", "remove it")
+        yield Problem(("ami_version",), "ami_version doesn't apply to os: custom", "remove ami_version")

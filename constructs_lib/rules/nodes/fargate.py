@@ -17,43 +17,59 @@ _MOST_LABELS = 5
 INVALID_SELECTORS = Rule(
     code="fargate-selectors",
     severity="error",
-    summary=f"A Fargate profile has 1 to {_MOST_SELECTORS} selectors, each with up to {_MOST_LABELS} sound labels.",
-    later="InvalidParameterException",
+    summary=(
+        f"A Fargate profile must have 1 to {_MOST_SELECTORS} selectors, each with at most {_MOST_LABELS} "
+        "valid labels."
+    ),
+    later="EKS would refuse the Fargate profile, with InvalidParameterException",
 )
 
 
 @checks(INVALID_SELECTORS)
 def selector_count(profile: FargateProfileConfig) -> Iterator[Problem]:
     if not profile.selectors:
-        yield Problem(("selectors",), "the list is empty", "add one, such as {namespace: jobs}")
+        yield Problem(
+            ("selectors",),
+            "a Fargate profile needs at least one selector",
+            "add one, such as {namespace: jobs}",
+        )
     elif (count := len(profile.selectors)) > _MOST_SELECTORS:
-        message = f"a profile takes {_MOST_SELECTORS} selectors, not {count}"
-        yield Problem(("selectors",), message, "use wildcards, or add a second profile")
+        message = f"a Fargate profile can have at most {_MOST_SELECTORS} selectors, and this one has {count}"
+        yield Problem(("selectors",), message, "combine them with wildcards, or add a second Fargate profile")
 
 
 @checks(INVALID_SELECTORS)
 def selector_labels(selector: FargateSelector) -> Iterator[Problem]:
     if (count := len(selector.labels)) > _MOST_LABELS:
-        yield Problem(("labels",), f"a selector takes {_MOST_LABELS} labels, not {count}", "drop some")
-    never = "no pod would ever match"
+        yield Problem(
+            ("labels",),
+            f"a selector can have at most {_MOST_LABELS} labels, and this one has {count}",
+            "remove some labels",
+        )
+    never = "no pod would ever match the selector"
     for key, value in selector.labels.items():
         if not is_label_key(re.sub(r"[*?]", "x", key)):
-            yield Problem(("labels", key), "this is not a label's key", KEY_FORM, never)
+            yield Problem(("labels", key), f"{quoted(key)} is not a valid label key", KEY_FORM, never)
         if not is_label_value(re.sub(r"[*?]", "x", value)):
-            yield Problem(("labels", key), f"{quoted(value)} is not a label's value", VALUE_FORM, never)
+            yield Problem(("labels", key), f"{quoted(value)} is not a valid label value", VALUE_FORM, never)
 
 
 @rule(
     "fargate-name",
     "error",
     "A Fargate profile's name can't start with `eks-`.",
-    later="InvalidParameterException: The fargate profile name starts with the reserved prefix: 'eks-'",
+    later=(
+        "EKS would fail with InvalidParameterException: The fargate profile name starts with the reserved "
+        "prefix: 'eks-'"
+    ),
 )
 def reserved_name(platform: PlatformConfig) -> Iterator[Problem]:
     for name in platform.fargate_profiles:
         if name.startswith("eks-"):
             yield Problem(
-                ("fargate_profiles", name), "EKS keeps the prefix eks- for itself", "rename the profile"
+                ("fargate_profiles", name),
+                "EKS reserves names that start with eks-",
+                "rename the Fargate profile",
             )
 
 
@@ -65,9 +81,13 @@ def reserved_name(platform: PlatformConfig) -> Iterator[Problem]:
 )
 def captured_controllers(profile: FargateProfileConfig, platform: PlatformConfig) -> Iterator[Problem]:
     for entry in enabled_controllers(platform):
-        if not entry.adds_nodes:  # The others use IRSA there.
+        if not entry.adds_nodes:  # On Fargate, the other controllers use IRSA.
             continue
         own = table_at(entry.config_in(platform).values, ("podLabels",))
         if profile.runs(entry.namespace, {**entry.deployment.labels, **{k: str(v) for k, v in own.items()}}):
             fix = "narrow the selector with labels, such as {k8s-app: kube-dns} for CoreDNS"
-            yield Problem(("selectors",), f"this selects {entry.title}'s pods in {entry.namespace}", fix)
+            yield Problem(
+                ("selectors",),
+                f"this would run {entry.title}'s pods in {entry.namespace} on Fargate, where they can't work",
+                fix,
+            )

@@ -21,25 +21,24 @@ QUOTA = Rule(
     code="node-quota",
     severity="warning",
     summary="Node groups, their sizes and Fargate profiles should be within EKS's default quotas.",
-    later="ResourceLimitExceededException",
+    later="EKS would fail with ResourceLimitExceededException, unless your account has a higher quota",
 )
-_RAISE_QUOTA = "ask Service Quotas for more and suppress this, or use fewer"
+_RAISE_QUOTA = "use fewer, or request an increase in Service Quotas and then suppress this warning"
 
 
 @rule(
     "group-size-order",
     "error",
     "A node group's sizes must be in this order: `min_size` <= `desired_size` <= `max_size`.",
-    later="InvalidParameterException from EKS, or ValidationError from Auto Scaling",
+    later="EKS would fail with InvalidParameterException, or Auto Scaling with ValidationError",
 )
 def size_order(group: NodeGroupConfig) -> Iterator[Problem]:
     least, desired, most = group.min_size, group.initial_size, group.largest_size
+    default = "" if "min_size" in group.model_fields_set else " by default"
     if desired < least:
-        default = "" if "min_size" in group.model_fields_set else " by default"
         message = f"{desired} is less than min_size, which is {least}{default}"
         yield Problem(("desired_size",), message, "raise it, or lower min_size")
     elif least > most:
-        default = "" if "min_size" in group.model_fields_set else " by default"
         message = f"{most} is less than min_size, which is {least}{default}"
         yield Problem(("max_size",), message, "raise it, or lower min_size")
     elif desired > most:
@@ -55,14 +54,18 @@ def size_order(group: NodeGroupConfig) -> Iterator[Problem]:
 )
 def update_limit(group: NodeGroupConfig) -> Iterator[Problem]:
     if group.max_unavailable and group.max_unavailable_percentage:
-        yield Problem(("max_unavailable",), "max_unavailable_percentage is set too", "keep one of the two")
+        yield Problem(
+            ("max_unavailable",),
+            "max_unavailable and max_unavailable_percentage can't both be set",
+            "remove one of the two",
+        )
 
 
 @rule(
     "group-version-skew",
     "error",
-    f"A group's `version` is the cluster's, or up to {_KUBELET_SKEW} minor versions older.",
-    later="InvalidParameterException from EKS, or kubelets that the control plane doesn't support",
+    f"A node group's `version` must be the cluster's, or at most {_KUBELET_SKEW} minor versions older.",
+    later="EKS would fail with InvalidParameterException, or the control plane wouldn't support the kubelets",
 )
 def version_skew(group: NodeGroupConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if group.version is None:
@@ -72,10 +75,13 @@ def version_skew(group: NodeGroupConfig, platform: PlatformConfig) -> Iterator[P
         return
     behind = minor(cluster) - minor(group.version)
     if behind < 0:
-        message = f"{group.version} is newer than the cluster's {cluster}"
+        message = f"Kubernetes {group.version} is newer than the cluster's version, {cluster}"
         yield Problem(("version",), message, "remove it, or raise cluster.version first")
     elif behind > _KUBELET_SKEW:
-        message = f"{group.version} is {behind} minor versions behind the cluster's {cluster}"
+        message = (
+            f"Kubernetes {group.version} is {behind} minor versions behind the cluster's {cluster}, and the "
+            f"limit is {_KUBELET_SKEW}"
+        )
         oldest = supported_from(f"1.{minor(cluster) - _KUBELET_SKEW}")
         yield Problem(("version",), message, f"raise it to {oldest} or later")
 
@@ -85,7 +91,7 @@ def group_size_quota(group: NodeGroupConfig) -> Iterator[Problem]:
     if kind_of(group).managed_by_eks and group.largest_size > _NODES_IN_A_MANAGED_GROUP:
         message = (
             f"EKS's default quota is {_NODES_IN_A_MANAGED_GROUP} nodes in a managed node group, and "
-            f"this one may have {group.largest_size}"
+            f"this one can grow to {group.largest_size}"
         )
         yield Problem(("max_size",), message, _RAISE_QUOTA)
 

@@ -1,10 +1,10 @@
-"""The operating system, AMI and disk of a group or a node class."""
+"""The operating system and AMI of a node group or node class."""
 
 import re
 from collections.abc import Iterator
 
 from constructs_lib.config.findings import Rule
-from constructs_lib.config.karpenter import NodeClassConfig, NodePoolConfig
+from constructs_lib.config.karpenter import NodePoolConfig
 from constructs_lib.config.nodes import MachineConfig, NodeGroupConfig
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.scalars import is_token
@@ -12,13 +12,11 @@ from constructs_lib.facts.instance_types import Hardware, hardware_of
 from constructs_lib.facts.versions import minor, numbers
 from constructs_lib.node_kinds import kind_of
 from constructs_lib.node_os import LINUX_SYSTEMS, NodeOs, os_of
-from constructs_lib.node_os.machines import ami_hardware_of, ami_release_of, root_device_of
+from constructs_lib.node_os.machines import ami_hardware_of, ami_release_of
 from constructs_lib.rules.engine import Problem, checks, rule
 from constructs_lib.rules.values import supported_from
 
-# Both are limits of the EC2NodeClass CRD.
-_LARGEST_CLASS_DISK_GIB = 59000
-_LONGEST_ALIAS = 30
+_LONGEST_ALIAS = 30  # a limit of the EC2NodeClass CRD
 
 NO_IMAGE = Rule(
     code="ami-unavailable",
@@ -29,8 +27,8 @@ NO_IMAGE = Rule(
 
 
 def kubernetes_of(machine: MachineConfig, platform: PlatformConfig) -> str:
-    held = machine.version if isinstance(machine, NodeGroupConfig) else None
-    return held or platform.cluster.version
+    own = machine.version if isinstance(machine, NodeGroupConfig) else None
+    return own or platform.cluster.version
 
 
 def _has_ended(system: NodeOs, kubernetes: str) -> bool:
@@ -44,7 +42,7 @@ def _is_release_of(system: NodeOs, release: str) -> bool:
 
 
 def _supported(hardware: Hardware | None = None) -> str:
-    """The systems to suggest."""
+    """The operating systems to suggest in a fix."""
     return " or ".join(
         system.name
         for system in LINUX_SYSTEMS
@@ -56,14 +54,14 @@ def _supported(hardware: Hardware | None = None) -> str:
     "os-al2-retired",
     "warning",
     "Amazon Linux 2 no longer gets updates, so nodes should run another operating system.",
-    later="the nodes would get no security fixes, and would hold the cluster at Kubernetes 1.32",
+    later="the nodes would get no security fixes, and would keep you from upgrading past Kubernetes 1.32",
 )
 def retired(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
     system = os_of(machine)
     if system.amis.last_kubernetes and (
         machine.has_custom_ami or not _has_ended(system, kubernetes_of(machine, platform))
     ):
-        yield Problem(("os",), f"{system.title} is out of support", f"move to {_supported()}")
+        yield Problem(("os",), f"AWS no longer supports {system.title}", f"set os to {_supported()}")
 
 
 @checks(NO_IMAGE)
@@ -75,8 +73,8 @@ def ended(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]
         and not machine.has_custom_ami
         and _has_ended(system, version := kubernetes_of(machine, platform))
     ):
-        message = f"{system.title}'s AMIs end at Kubernetes {last}, and these nodes run {version}"
-        yield Problem(("os",), message, f"use {_supported()}")
+        message = f"{system.title} has no AMI for Kubernetes {version}, only for {last} and older"
+        yield Problem(("os",), message, f"set os to {_supported()}")
 
 
 def _described(hardware: Hardware) -> str:
@@ -92,10 +90,10 @@ def group_drivers(group: NodeGroupConfig) -> Iterator[Problem]:
         return
     hardware = ami_hardware_of(group)
     if hardware == Hardware("arm64", "neuron"):
-        yield Problem(("accelerator",), "no Arm AMI has Neuron drivers", "remove it")
+        yield Problem(("accelerator",), "no Arm AMI has Neuron drivers", "remove accelerator")
     elif not os_of(group).has_ami(hardware):
         message = f"{os_of(group).title} has no AMI for {_described(hardware)}"
-        yield Problem(("os",), message, f"use {_supported(hardware)}")
+        yield Problem(("os",), message, f"set os to {_supported(hardware)}")
 
 
 @checks(NO_IMAGE)
@@ -106,8 +104,13 @@ def pool_drivers(pool: NodePoolConfig, platform: PlatformConfig) -> Iterator[Pro
     system = os_of(node_class)
     for index, name in enumerate(pool.instance_types):
         if (hardware := hardware_of(name)) and not system.has_ami(hardware):
-            message = f"{name} is {_described(hardware)}, for which the class's {system.title} has no AMI"
-            yield Problem(("instance_types", index), message, f"use a class with {_supported(hardware)}")
+            message = (
+                f"{name} is {_described(hardware)}, and the node class runs {system.title}, which has no AMI "
+                "for that"
+            )
+            yield Problem(
+                ("instance_types", index), message, f"use a node class whose os is {_supported(hardware)}"
+            )
 
 
 @checks(NO_IMAGE)
@@ -121,10 +124,12 @@ def release_for_version(machine: MachineConfig, platform: PlatformConfig) -> Ite
     floor = system.amis.first_release_for(kubernetes)
     oldest = system.amis.oldest_kubernetes.get(release)
     default = "" if machine.ami_version else ", the default,"
-    message = f"{machine.os} {release}{default} has no image for Kubernetes {kubernetes}"
+    message = f"{machine.os} {release}{default} has no AMI for Kubernetes {kubernetes}"
     if floor and numbers(release) < numbers(floor):
         yield Problem(
-            ("ami_version",), message, f"set ami_version to a release that has one: none before {floor} does"
+            ("ami_version",),
+            message,
+            f"set ami_version to a newer release; no release before {floor} has one",
         )
     elif oldest and minor(kubernetes) < minor(oldest):
         fix = f"move to Kubernetes {supported_from(oldest)} or later, or set ami_version to an older release"
@@ -134,23 +139,23 @@ def release_for_version(machine: MachineConfig, platform: PlatformConfig) -> Ite
 @rule(
     "ami-version-form",
     "error",
-    ("`ami_version` must have the form of its operating system's releases, such as a date or three numbers."),
-    later="no such release would be found",
+    "`ami_version` must have the form of its operating system's releases, such as a date or three numbers.",
+    later="no AMI would be found for that release",
 )
 def version_form(machine: MachineConfig) -> Iterator[Problem]:
     system = os_of(machine)
     if machine.ami_version not in (None, "latest") and not _is_release_of(system, ami_release_of(machine)):
         fix = f"write it in the form {system.amis.example_release}, or change os"
         if not system.amis.can_be_pinned:
-            fix = "remove it; only ami_id keeps these nodes on one AMI"
-        yield Problem(("ami_version",), f"this is not a release of {machine.os}", fix)
+            fix = "remove ami_version; to keep these nodes on one AMI, set ami_id"
+        yield Problem(("ami_version",), f"{machine.ami_version} is not a release of {system.title}", fix)
 
 
 @rule(
     "ami-version-latest",
     "warning",
     "`ami_version` should name a release instead of `latest`.",
-    later="each new release would replace the nodes, untested and with no change to the file",
+    later="each new release would replace the nodes, with no change to your configuration and no chance to test it",
 )
 def version_latest(machine: MachineConfig) -> Iterator[Problem]:
     amis = os_of(machine).amis
@@ -158,11 +163,15 @@ def version_latest(machine: MachineConfig) -> Iterator[Problem]:
         return
     if not amis.can_be_pinned:
         if not kind_of(machine).managed_by_eks:
-            message = f"these nodes follow the newest AMI of {os_of(machine).title}, which moves every month"
-            yield Problem(("os",), message, "set ami_id to keep them on one, or suppress this")
+            message = (
+                f"these nodes follow the newest AMI of {os_of(machine).title}, which changes every month"
+            )
+            yield Problem(("os",), message, "set ami_id to keep them on one AMI, or suppress this warning")
     elif machine.ami_version == "latest" and not amis.last_kubernetes:
         fix = f"name a release, such as {amis.example_release}"
-        yield Problem(("ami_version",), "latest moves whenever AWS publishes an AMI", fix)
+        yield Problem(
+            ("ami_version",), "with latest, the nodes' AMI changes whenever AWS publishes a new one", fix
+        )
 
 
 @rule(
@@ -176,65 +185,8 @@ def custom_ami_conflicts(machine: MachineConfig) -> Iterator[Problem]:
     for key in choosers:
         if machine.has_custom_ami and getattr(machine, key):
             custom = "ami_id" if machine.ami_id else "ami"
-            yield Problem((key,), f"{custom} already decides this", f"remove {key} or {custom}")
-
-
-@rule(
-    "disk-device",
-    "error",
-    "`root_device` must be the device that the AMI boots from.",
-    later="disk_gib would size a disk that nothing uses, or EC2 would refuse the mapping",
-)
-def root_device(machine: MachineConfig) -> Iterator[Problem]:
-    stock = os_of(machine).disks.root_device
-    if not machine.has_custom_ami and root_device_of(machine) != stock:
-        yield Problem(("root_device",), f"AWS's AMIs boot from {stock}", "remove it, or set ami_id")
-    elif machine.root_device == os_of(machine).disks.data_device:
-        yield Problem(
-            ("root_device",),
-            f"this is {os_of(machine).title}'s data disk",
-            "remove it: disk_gib sizes that disk",
-        )
-
-
-@rule(
-    "disk-root-volume",
-    "warning",
-    "Karpenter needs to know which disk of a custom AMI holds pods' data.",
-    later="Karpenter would start no node for pods that ask for more ephemeral storage than 20 GiB holds",
-)
-def root_volume(node_class: NodeClassConfig) -> Iterator[Problem]:
-    """Source: aws/karpenter-provider-aws, ephemeralStorage in pkg/providers/instancetype/types.go."""
-    system = os_of(node_class)
-    stock = system.disks.root_device
-    if node_class.mark_root_volume or system.disks.data_device:
-        return
-    fix = "set mark_root_volume: true, which replaces the nodes"
-    if not system.amis.is_published:
-        if node_class.volumes:
-            last = max(node_class.volumes)
-            message = (
-                f"with os: {node_class.os}, Karpenter assumes that pods' data is on the last disk, {last}"
+            yield Problem(
+                (key,),
+                f"{key} can't be used with {custom}, which already chooses the AMI",
+                f"remove {key} or {custom}",
             )
-            later = "Karpenter would misjudge how much ephemeral storage a new node has"
-            yield Problem(("volumes",), message, fix, later)
-    elif node_class.has_custom_ami and root_device_of(node_class) != stock:
-        message = f"Karpenter looks for the root disk at {stock}, so it would assume that this one has 20 GiB"
-        yield Problem(("root_device",), message, fix)
-
-
-@rule(
-    "disk-size",
-    "error",
-    "A disk must be at least as large as the AMI's, and no larger than Karpenter allows.",
-    later="InvalidBlockDeviceMapping: the volume is smaller than its snapshot",
-)
-def disk_size(machine: MachineConfig) -> Iterator[Problem]:
-    least = os_of(machine).disks.snapshot_gib
-    if not machine.has_custom_ami and machine.disk_gib < least:
-        yield Problem(("disk_gib",), f"the AMI's own disk has {least} GiB", f"use {least} or more")
-    elif isinstance(machine, NodeClassConfig) and machine.disk_gib > _LARGEST_CLASS_DISK_GIB:
-        message = f"a node class takes at most {_LARGEST_CLASS_DISK_GIB} GiB"
-        yield Problem(
-            ("disk_gib",), message, "lower it", later="the API server would refuse the EC2NodeClass"
-        )

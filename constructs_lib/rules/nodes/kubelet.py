@@ -1,4 +1,4 @@
-"""The key `kubelet` on a group, and its `extra_config`."""
+"""The key `kubelet` on a node group, and its `extra_config`."""
 
 import re
 from collections.abc import Iterator
@@ -17,11 +17,11 @@ from constructs_lib.rules.user_data.contents import OVERRULED
 from constructs_lib.rules.user_data.kubelet import unreadable_values
 
 _EXTRA = ("kubelet", "extra_config")
-_NOT_THE_USERS = {
+_SET_BY_THE_NODE = {
     "apiVersion": "remove it",
     "kind": "remove it",
     "providerID": "remove it",
-    "registerWithTaints": "use the group's taints",
+    "registerWithTaints": "use the node group's `taints` instead",
 }
 
 
@@ -43,27 +43,35 @@ def invalid_fields(group: NodeGroupConfig) -> Iterator[Problem]:
         return
     for found in _mismatches(kubelet):
         if found.expected:
-            yield Problem((*_EXTRA, *found.path), f"the kubelet takes {found.expected}", "correct the value")
+            yield Problem(
+                (*_EXTRA, *found.path), f"this kubelet setting must be {found.expected}", "correct the value"
+            )
     for name, value in kubelet.extra_config.items():
-        if name in _NOT_THE_USERS:
-            yield Problem((*_EXTRA, name), "the node sets this itself", _NOT_THE_USERS[name])
+        if name in _SET_BY_THE_NODE:
+            yield Problem(
+                (*_EXTRA, name),
+                f"{name} can't be set here, because the node sets it when it joins",
+                _SET_BY_THE_NODE[name],
+            )
         elif name in KEYS and getattr(kubelet, KEYS[name]) not in (None, [], {}):
-            yield Problem((*_EXTRA, name), f"kubelet.{KEYS[name]} sets this too", "keep one of them")
+            yield Problem(
+                (*_EXTRA, name), f"kubelet.{KEYS[name]} sets the same thing", "remove one of the two"
+            )
         elif not re.fullmatch(r"[a-z][A-Za-z0-9]*", name):
-            fix = "write it as Kubernetes does, as in cpuManagerPolicy, and not as a flag"
+            fix = "use the field's name in camel case, such as cpuManagerPolicy, and not the flag's name"
             yield Problem((*_EXTRA, name), "this is not a field of a KubeletConfiguration", fix)
         elif value is None:
-            yield Problem((*_EXTRA, name), "this has no value", "give it one, or remove it")
+            yield Problem((*_EXTRA, name), "this field has no value", "give it one, or remove it")
         for message, fix in unreadable_values({name: value}):
             yield Problem((*_EXTRA, name), message, fix)
     own = kubelet_settings_of(group)
     for names, message, fix in contradictions(own.laid_with(fields)):
         given = [name for name in names if name in fields]
-        # Other rules judge what user data has a part in, and the typed keys of soft eviction.
-        is_judged = own.fields.keys() & set(names) or (
+        # Other rules check settings that user data shares in, and the keys eviction_soft*.
+        is_checked_elsewhere = own.fields.keys() & set(names) or (
             "evictionSoft" in names and not kubelet.extra_config.keys() & set(names)
         )
-        if given and not is_judged:
+        if given and not is_checked_elsewhere:
             yield Problem(_path(kubelet, given[0]), message, fix)
 
 
@@ -71,7 +79,7 @@ def invalid_fields(group: NodeGroupConfig) -> Iterator[Problem]:
     "kubelet-field-unknown",
     "warning",
     "A field of `kubelet.extra_config` that is close to a real kubelet field is probably misspelled.",
-    later="the kubelet would ignore it",
+    later="the kubelet would ignore the field",
 )
 def misspelt_fields(kubelet: KubeletConfig) -> Iterator[Problem]:
     for found in _mismatches(kubelet):
@@ -92,8 +100,10 @@ def refused_by_system(group: NodeGroupConfig) -> Iterator[Problem]:
 @checks(IGNORED)
 def extra_config_of_class(node_class: NodeClassConfig) -> Iterator[Problem]:
     if node_class.kubelet.extra_config:
-        fix = f"put them in user_data, in {os_of(node_class).kubelet_settings_place}"
-        yield Problem(_EXTRA, "Karpenter takes no other kubelet fields", fix)
+        fix = f"remove extra_config, and set those fields in {os_of(node_class).kubelet_settings_place}"
+        yield Problem(
+            _EXTRA, "extra_config works only on node groups, because an EC2NodeClass has no such field", fix
+        )
 
 
 @checks(OVERRULED)
@@ -101,4 +111,8 @@ def set_twice(group: NodeGroupConfig) -> Iterator[Problem]:
     for name, value in configuration_of(group.kubelet).items():
         other = kubelet_settings_of(group).fields.get(name, value)
         if not isinstance(value, dict) and str(other) != str(value):
-            yield Problem(_path(group.kubelet, name), f"user_data sets {name} too", "keep one of them")
+            yield Problem(
+                _path(group.kubelet, name),
+                f"user_data sets {name} too, to a different value",
+                "remove one of the two",
+            )

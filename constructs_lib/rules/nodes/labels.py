@@ -14,8 +14,10 @@ from constructs_lib.reader.suggestions import nearest
 from constructs_lib.rules.engine import Problem, checks, rule
 from constructs_lib.rules.values import is_older
 
-KEY_FORM = "use an optional lower-case domain and /, then up to 63 letters, digits and inner - _ ."
-VALUE_FORM = "use up to 63 letters, digits and inner - _ ."
+VALUE_FORM = (
+    "use up to 63 letters, digits, dashes, underscores and dots, and start and end with a letter or digit"
+)
+KEY_FORM = f"{VALUE_FORM}; a lower-case domain may come first, as in example.com/team"
 
 _NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?")
 _DOMAIN_PART = re.compile(r"[a-z0-9]([a-z0-9-]*[a-z0-9])?")
@@ -38,8 +40,8 @@ INVALID_TAINT = Rule(
     code="taint-invalid",
     severity="error",
     summary=(
-        "A taint's key and value must follow Kubernetes' syntax, and its key and effect can occur"
-        " together only once."
+        "A taint's key and value must follow Kubernetes' syntax, and no two taints can have the same key "
+        "and effect."
     ),
     later="EKS or Karpenter would refuse it, or the node would fail to register",
 )
@@ -52,15 +54,15 @@ RESERVED = Rule(
 LIMIT = Rule(
     code="label-limit",
     severity="error",
-    summary="Labels and taints must be within the limits of a managed group or a NodePool.",
-    later="InvalidParameterException",
+    summary="Labels and taints must be within the limits of a managed node group or a node pool.",
+    later="EKS would refuse the node group, with InvalidParameterException",
 )
 
 
 def is_label_key(key: str) -> bool:
     domain, slash, name = key.rpartition("/")
-    has_sound_domain = len(domain) <= _LONGEST_DOMAIN and all(map(_DOMAIN_PART.fullmatch, domain.split(".")))
-    return bool(_NAME.fullmatch(name)) and (has_sound_domain or not slash)
+    has_valid_domain = len(domain) <= _LONGEST_DOMAIN and all(map(_DOMAIN_PART.fullmatch, domain.split(".")))
+    return bool(_NAME.fullmatch(name)) and (has_valid_domain or not slash)
 
 
 def is_label_value(value: str) -> bool:
@@ -79,13 +81,15 @@ def kubelet_refuses(key: str) -> bool:
 
 
 def karpenter_refusal(key: str, path: KeyPath) -> Iterator[Problem]:
-    """What the NodePool CRD says of a label's or a requirement's key, whatever Karpenter's version."""
+    """A problem if every version of the NodePool CRD refuses this key for a label or a requirement."""
     if key in _NEVER_IN_A_POOL:
-        yield Problem(path, f"Karpenter restricts {quoted(key)}", OWN_DOMAIN, _POOL_REFUSED)
+        yield Problem(
+            path, f"Karpenter doesn't allow the label {quoted(key)} in a node pool", OWN_DOMAIN, _POOL_REFUSED
+        )
 
 
 def unlisted_keys(karpenter: KarpenterConfig, field: Literal["labels", "requirements"]) -> Iterator[Problem]:
-    """Keys under Karpenter's domains that the table lacks. The CRD compares bare suffixes."""
+    """Keys in Karpenter's domains that eksmith doesn't know. Like the CRD, it matches a suffix with no dot."""
     table = scheduling_facts()
     allowed = table["karpenter_labels"]
     for name, pool in karpenter.pools.items():
@@ -100,15 +104,15 @@ def unlisted_keys(karpenter: KarpenterConfig, field: Literal["labels", "requirem
                 guess = nearest(key, allowed, cutoff=0.9)
                 yield Problem(
                     ("node_pools", name, field, *path),
-                    f"Karpenter restricts its domains, and up to {table['karpenter_labels_version']}"
-                    f" has no {quoted(key)}",
+                    f"Karpenter allows only its own labels in its domains, and {quoted(key)} is not one of them"
+                    f" as of version {table['karpenter_labels_version']}",
                     f"did you mean {guess}?" if guess else OWN_DOMAIN,
                     _POOL_REFUSED,
                 )
 
 
 def knows_labels_of(karpenter: KarpenterConfig) -> bool:
-    """A later release, a patch included, may add labels."""
+    """Whether eksmith knows every label of this Karpenter. Even a patch release may add one."""
     return not (is_token(karpenter.version) or _is_newer_than_table(karpenter))
 
 
@@ -126,9 +130,9 @@ def _taints(section: NodeGroupConfig | NodePoolConfig) -> Iterator[tuple[KeyPath
 def invalid_labels(section: NodeGroupConfig | NodePoolConfig) -> Iterator[Problem]:
     for key, value in section.labels.items():
         if not is_label_key(key):
-            yield Problem(("labels", key), "this is not a label's key", KEY_FORM)
+            yield Problem(("labels", key), f"{quoted(key)} is not a valid label key", KEY_FORM)
         if not is_label_value(value):
-            yield Problem(("labels", key), f"{quoted(value)} is not a label's value", VALUE_FORM)
+            yield Problem(("labels", key), f"{quoted(value)} is not a valid label value", VALUE_FORM)
 
 
 @checks(RESERVED)
@@ -137,10 +141,19 @@ def reserved_in_group(group: NodeGroupConfig) -> Iterator[Problem]:
         if is_under(key, *_KUBELETS_DOMAINS):
             continue
         if kind_of(group).managed_by_eks and is_under(key, "kubernetes.io", "k8s.io", "eks.amazonaws.com"):
-            later = "InvalidParameterException: Label cannot start with reserved prefixes"
-            yield Problem(("labels", key), "EKS keeps this domain for itself", OWN_DOMAIN, later)
+            later = "EKS would fail with InvalidParameterException: Label cannot start with reserved prefixes"
+            yield Problem(
+                ("labels", key),
+                "EKS reserves this label's domain, so a managed node group can't use it",
+                OWN_DOMAIN,
+                later,
+            )
         elif kubelet_refuses(key):
-            yield Problem(("labels", key), "a kubelet may not give this label to its own node", OWN_DOMAIN)
+            yield Problem(
+                ("labels", key),
+                "this label is in a Kubernetes domain that the kubelet isn't allowed to set",
+                OWN_DOMAIN,
+            )
 
 
 @checks(RESERVED)
@@ -158,13 +171,13 @@ def unlisted_labels(karpenter: KarpenterConfig) -> Iterator[Problem]:
 @rule(
     "label-unknown",
     "warning",
-    ("With a Karpenter newer than eksmith knows, eksmith can't confirm a new label in Karpenter's domains."),
-    later="unless that release added the key, the API server would refuse the NodePool",
+    "With a Karpenter that is newer than eksmith knows, a label in Karpenter's domains should still be a known one.",
+    later="the API server would refuse the NodePool, unless your Karpenter version added the label",
 )
 def unknown_keys(karpenter: KarpenterConfig) -> Iterator[Problem]:
     if _is_newer_than_table(karpenter):
         for problem in (*unlisted_keys(karpenter, "labels"), *unlisted_keys(karpenter, "requirements")):
-            fix = f"suppress this if {karpenter.version} has it; otherwise, {problem.fix}"
+            fix = f"if Karpenter {karpenter.version} has it, suppress this warning; otherwise, {problem.fix}"
             yield Problem(problem.path, problem.message, fix)
 
 
@@ -172,30 +185,35 @@ def unknown_keys(karpenter: KarpenterConfig) -> Iterator[Problem]:
 def managed_limits(group: NodeGroupConfig) -> Iterator[Problem]:
     if not kind_of(group).managed_by_eks:
         return
-    too_long = f"a managed group takes keys of up to {_LONGEST_MANAGED_KEY} characters, domain included"
+    too_long = (
+        f"in a managed node group, a key can have at most {_LONGEST_MANAGED_KEY} characters, including its "
+        "domain"
+    )
     for key, value in group.labels.items():
         if len(key) > _LONGEST_MANAGED_KEY:
-            yield Problem(("labels", key), too_long, "shorten it")
+            yield Problem(("labels", key), too_long, "shorten the key")
         if not value:
             yield Problem(
                 ("labels", key),
                 "a managed node group's label can't have an empty value",
-                'give it one, such as "true"',
+                'give it a value, such as "true"',
             )
     for path, taint in _taints(group):
         if len(taint.key) > _LONGEST_MANAGED_KEY:
-            yield Problem((*path, "key"), too_long, "shorten it")
+            yield Problem((*path, "key"), too_long, "shorten the key")
     if (count := len(group.taints)) > _MOST_MANAGED_TAINTS:
         yield Problem(
-            ("taints",), f"a managed group takes {_MOST_MANAGED_TAINTS} taints, not {count}", "drop some"
+            ("taints",),
+            f"a managed node group can have at most {_MOST_MANAGED_TAINTS} taints, and this one has {count}",
+            "remove some taints",
         )
 
 
 @checks(LIMIT)
 def pool_limits(pool: NodePoolConfig) -> Iterator[Problem]:
     if (count := len(pool.labels)) > _MOST_POOL_LABELS:
-        message = f"a pool takes {_MOST_POOL_LABELS} labels, not {count}"
-        yield Problem(("labels",), message, "drop some", later=_POOL_REFUSED)
+        message = f"a node pool can have at most {_MOST_POOL_LABELS} labels, and this one has {count}"
+        yield Problem(("labels",), message, "remove some labels", later=_POOL_REFUSED)
 
 
 @checks(INVALID_TAINT)
@@ -203,12 +221,14 @@ def invalid_taints(section: NodeGroupConfig | NodePoolConfig) -> Iterator[Proble
     seen = set()
     for path, taint in _taints(section):
         if not is_label_key(taint.key):
-            yield Problem((*path, "key"), f"{quoted(taint.key)} is not a taint's key", KEY_FORM)
+            yield Problem((*path, "key"), f"{quoted(taint.key)} is not a valid taint key", KEY_FORM)
         if not is_label_value(taint.value):
-            yield Problem((*path, "value"), f"{quoted(taint.value)} is not a taint's value", VALUE_FORM)
+            yield Problem((*path, "value"), f"{quoted(taint.value)} is not a valid taint value", VALUE_FORM)
         if (taint.key, taint.effect) in seen:
             yield Problem(
-                path, f"{quoted(taint.key)} already has the effect {taint.effect}", "remove one of them"
+                path,
+                f"the taint {quoted(taint.key)} is listed twice with the effect {taint.effect}",
+                "remove one of them",
             )
         seen.add((taint.key, taint.effect))
 
@@ -217,13 +237,13 @@ def invalid_taints(section: NodeGroupConfig | NodePoolConfig) -> Iterator[Proble
     "taint-temporary",
     "error",
     "A taint that an agent removes must be in a node pool's `startup_taints`, not in `taints`.",
-    later="Karpenter would take the taint as permanent, and start no node for pods that don't tolerate it",
+    later="Karpenter would treat the taint as permanent, and launch no node for pods that don't tolerate it",
 )
 def temporary_taints(pool: NodePoolConfig) -> Iterator[Problem]:
     for index, taint in enumerate(pool.taints):
         if agent := scheduling_facts()["temporary_taints"].get(taint.key):
             yield Problem(
                 ("taints", index),
-                f"{agent} removes {taint.key} once it is ready",
+                f"{taint.key} is a temporary taint, which {agent} removes once it is ready",
                 "move it to startup_taints",
             )

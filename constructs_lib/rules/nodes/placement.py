@@ -11,7 +11,7 @@ from constructs_lib.config.requirements import CAPACITY_TYPE, requirements_of
 from constructs_lib.rules.engine import Problem, checks
 from constructs_lib.rules.values import placed
 
-_SPREAD_NODES_A_ZONE = 7
+_SPREAD_NODES_PER_ZONE = 7
 _KEY = "capacity_reservation"
 
 PLACEMENT = Rule(
@@ -23,17 +23,20 @@ PLACEMENT = Rule(
 RESERVATION = Rule(
     code="capacity-reservation",
     severity="error",
-    summary="`capacity_reservation` must have keys that go together, and that suit its node group or class.",
+    summary=(
+        "`capacity_reservation` must select a reservation, with keys that work together and that its node "
+        "group or node class supports."
+    ),
     later="EC2 would refuse to launch the nodes, or a key would be ignored",
 )
 RESERVATION_UNUSED = Rule(
     code="capacity-reservation-unmatched",
     severity="warning",
     summary=(
-        "Nodes should match the zone and type of their capacity reservation, and a `reserved` "
-        "pool should have one."
+        "Nodes should have the zone and instance type of their capacity reservation, and a node pool with "
+        "`reserved` capacity should have a reservation."
     ),
-    later="launches would fail, or you would pay for both the reservation and other nodes",
+    later="nodes would fail to launch, or you would pay for both the unused reservation and other nodes",
 )
 
 
@@ -51,29 +54,44 @@ def _zone_count(machine: NodeGroupConfig | NodeClassConfig, platform: PlatformCo
 def one_group(placement: PlacementConfig) -> Iterator[Problem]:
     if placement.group and placement.strategy:
         fix = "keep `group` for an existing placement group, or `strategy` to create one"
-        yield Problem(("strategy",), "`group` is set too", fix)
+        yield Problem(("strategy",), "`group` and `strategy` can't both be set", fix)
     if placement.partitions and placement.strategy != "partition":
-        yield Problem(("partitions",), "only the partition strategy has these", "set strategy: partition")
+        yield Problem(
+            ("partitions",),
+            "`partitions` applies only to the partition strategy",
+            "set strategy: partition, or remove partitions",
+        )
 
 
 @checks(PLACEMENT)
 def class_tenancy(node_class: NodeClassConfig) -> Iterator[Problem]:
     if node_class.placement.tenancy != "default":
-        fix = "give the pool the requirement {key: karpenter.k8s.aws/instance-tenancy, values: dedicated}"
-        yield Problem(("placement", "tenancy"), "with Karpenter, a pool chooses the tenancy", fix)
+        fix = (
+            "remove it, and give the node pool the requirement "
+            "{key: karpenter.k8s.aws/instance-tenancy, values: dedicated}"
+        )
+        yield Problem(
+            ("placement", "tenancy"),
+            "a node class can't set tenancy, because Karpenter chooses it for each node pool",
+            fix,
+        )
 
 
 @checks(PLACEMENT)
 def burstable_or_dedicated(group: NodeGroupConfig) -> Iterator[Problem]:
     placement = group.placement
     if placement.strategy == "spread" and placement.tenancy == "dedicated":
-        message = "a spread placement group takes no dedicated instances"
-        yield Problem(("placement", "tenancy"), message, "remove it, or choose another strategy")
+        message = "a spread placement group can't have Dedicated Instances"
+        yield Problem(("placement", "tenancy"), message, "remove tenancy, or choose another strategy")
     for _, instance_type in placed(group.instance_types if placement.strategy == "cluster" else []):
         if instance_type.partition(".")[0] in ("t2", "t3", "t3a", "t4g"):
-            message = f"a cluster placement group can't have a burstable type, such as {instance_type}"
+            message = (
+                f"a cluster placement group can't have a burstable instance type, such as {instance_type}"
+            )
             yield Problem(
-                ("placement", "strategy"), message, "set instance_types to others, such as c6i.large"
+                ("placement", "strategy"),
+                message,
+                "set instance_types to types that aren't burstable, such as c6i.large",
             )
             return
 
@@ -83,11 +101,16 @@ def room_in_group(group: NodeGroupConfig, platform: PlatformConfig) -> Iterator[
     strategy, at = group.placement.strategy, ("placement", "strategy")
     zones = _zone_count(group, platform) if strategy else None
     if zones and strategy == "cluster" and zones > 1:
-        message = f"a cluster placement group is in one zone, and these nodes use {zones}"
-        yield Problem(at, message, "give them a single zone in `zones`")
-    if zones and strategy == "spread" and group.largest_size > zones * _SPREAD_NODES_A_ZONE:
-        message = f"a spread placement group holds {_SPREAD_NODES_A_ZONE} nodes in each of {zones} zones"
-        yield Problem(at, message, f"lower max_size to {zones * _SPREAD_NODES_A_ZONE}, or use partition")
+        message = f"a cluster placement group must be in one zone, but these nodes use {zones} zones"
+        yield Problem(at, message, "list a single zone in the node group's `zones`")
+    if zones and strategy == "spread" and group.largest_size > zones * _SPREAD_NODES_PER_ZONE:
+        message = (
+            f"a spread placement group allows {_SPREAD_NODES_PER_ZONE} nodes in each zone, and this node "
+            f"group can grow to {group.largest_size}"
+        )
+        yield Problem(
+            at, message, f"lower max_size to {zones * _SPREAD_NODES_PER_ZONE}, or use strategy: partition"
+        )
 
 
 @checks(RESERVATION)
@@ -97,23 +120,43 @@ def group_reservation(group: NodeGroupConfig) -> Iterator[Problem]:
     for key in ("tags", "owner"):
         if getattr(reservation, key):
             yield Problem(
-                (_KEY, key), "only a node class finds reservations by tag", "use ids or resource_group"
+                (_KEY, key),
+                f"`{key}` works only on a Karpenter node class",
+                "use ids or resource_group instead",
             )
     is_targeted = bool(reservation.ids or reservation.resource_group)
     if not (is_targeted or reservation.preference or reservation.tags or reservation.capacity_block):
-        yield Problem((_KEY,), "this names no reservation", "add ids, resource_group or preference")
+        yield Problem(
+            (_KEY,),
+            "capacity_reservation doesn't say which reservation to use",
+            "add ids, resource_group or preference",
+        )
     if len(set(reservation.ids)) + bool(reservation.resource_group) > 1:
         fix = "keep one id, or put the reservations in a resource group and give only resource_group"
-        yield Problem((_KEY, "ids"), "a node group launches into one reservation or resource group", fix)
+        yield Problem((_KEY, "ids"), "a node group can use only one reservation or one resource group", fix)
     if is_targeted and reservation.preference in ("open", "none"):
-        yield Problem((_KEY, "preference"), "a reservation is named too", "remove one of the two")
+        yield Problem(
+            (_KEY, "preference"),
+            f"preference: {reservation.preference} can't be combined with ids or resource_group",
+            "remove one of the two",
+        )
     if reservation.capacity_block and not (reservation.ids and len(group.instance_types) == 1):
-        fix = "give its id in ids, and its type alone in instance_types"
-        yield Problem((_KEY, "capacity_block"), "a Capacity Block is one reservation of one type", fix)
+        fix = "put the Capacity Block's id in ids, and list only its instance type in instance_types"
+        yield Problem(
+            (_KEY, "capacity_block"), "a Capacity Block needs one reservation id and one instance type", fix
+        )
     if reservation.capacity_block and group.mixed:
-        yield Problem(("mixed",), "a group in a Capacity Block has no other capacity", "remove it")
+        yield Problem(
+            ("mixed",),
+            "a node group in a Capacity Block can't mix in On-Demand or Spot Instances",
+            "remove `mixed`",
+        )
     elif group.capacity_type == "spot" and reservation.preference != "none":
-        yield Problem(("capacity_type",), "spot nodes can't use a reservation", "remove one of the two")
+        yield Problem(
+            ("capacity_type",),
+            "Spot Instances can't use a capacity reservation",
+            "set capacity_type: on_demand, or remove capacity_reservation",
+        )
 
 
 @checks(RESERVATION)
@@ -122,16 +165,18 @@ def class_reservation(node_class: NodeClassConfig) -> Iterator[Problem]:
         return
     for key in ("resource_group", "preference", "capacity_block"):
         if getattr(reservation, key):
-            fix = "remove it. Karpenter uses what ids and tags select, Capacity Blocks included"
-            yield Problem((_KEY, key), "only a node group takes this", fix)
+            fix = "remove it: Karpenter uses the reservations that ids and tags select, including Capacity Blocks"
+            yield Problem((_KEY, key), f"`{key}` works only on a node group", fix)
     if not (reservation.ids or reservation.tags):
-        yield Problem((_KEY,), "this selects no reservation", "add ids or tags")
+        yield Problem((_KEY,), "capacity_reservation doesn't say which reservation to use", "add ids or tags")
     elif reservation.owner and not reservation.tags:
-        yield Problem((_KEY, "owner"), "this only narrows a search by tags", "remove it")
+        yield Problem((_KEY, "owner"), "`owner` applies only to a search by tags", "remove owner")
     for key, value in reservation.tags.items():
         if not (key and value):
             yield Problem(
-                (_KEY, "tags", key), "Karpenter takes no empty key or value", "write '*' for any value"
+                (_KEY, "tags", key),
+                "a tag's key or value is empty",
+                "fill it in; to match any value, write '*'",
             )
 
 
@@ -140,8 +185,11 @@ def one_zone_and_type(group: NodeGroupConfig, platform: PlatformConfig) -> Itera
     if not (group.capacity_reservation and group.capacity_reservation.ids):
         return
     if (_zone_count(group, platform) or 1) > 1 or len(set(group.instance_types)) > 1:
-        message = "a reservation is for one instance type in one zone, and this group has more"
-        yield Problem((_KEY, "ids"), message, "set `zones` and `instance_types` to the reservation's")
+        message = (
+            "a capacity reservation is for one instance type in one zone, but this node group has several "
+            "types or zones"
+        )
+        yield Problem((_KEY, "ids"), message, "set `zones` and `instance_types` to those of the reservation")
 
 
 def _capacity_types(pool: NodePoolConfig) -> list[list[str]]:
@@ -158,11 +206,14 @@ def pools_and_classes(platform: PlatformConfig) -> Iterator[Problem]:
         if node_class.capacity_reservation:
             if pools and not any(all("reserved" in v for v in _capacity_types(p)) for p in pools.values()):
                 at = ("karpenter", "node_classes", name, _KEY)
-                fix = "add reserved to the capacity_types of one of its pools"
-                yield Problem(at, "no pool of this class launches reserved nodes", fix)
+                fix = "add reserved to the capacity_types of one of its node pools"
+                yield Problem(at, "no node pool of this node class has the capacity type reserved", fix)
             continue
         for key, pool in pools.items():
             if "reserved" in pool.capacity_types:
-                message = f"the class {name} selects no reservation, and Karpenter uses no others"
-                fix = f"add capacity_reservation to the class {name}, or remove reserved"
+                message = (
+                    f"the node class {name} has no capacity_reservation, and Karpenter uses only "
+                    "reservations that it selects"
+                )
+                fix = f"add capacity_reservation to the node class {name}, or remove reserved"
                 yield Problem(("karpenter", "node_pools", key, "capacity_types"), message, fix)

@@ -1,4 +1,4 @@
-"""What only a managed group, or only an Auto Scaling group, can do."""
+"""The keys that only a managed node group has, or only a self-managed one."""
 
 from collections.abc import Iterator
 
@@ -22,7 +22,7 @@ SCALING = Rule(
         "A self-managed node group's `mixed`, metrics, target groups and suspended processes must"
         " be valid for Auto Scaling."
     ),
-    later="Auto Scaling would answer ValidationError, or a key would be ignored",
+    later="Auto Scaling would fail with ValidationError, or a key would be ignored",
 )
 
 
@@ -40,27 +40,33 @@ def keys_of_other_type(group: NodeGroupConfig) -> Iterator[Problem]:
         for key in _SELF_MANAGED_KEYS:
             if getattr(group, key):
                 fix = "set type: self_managed, or remove this key"
-                yield Problem((key,), "EKS controls a managed group's Auto Scaling group", fix)
+                yield Problem(
+                    (key,), f"`{key}` works only on a self-managed node group, and this one is managed", fix
+                )
     elif group.repair and group.repair.enabled:
-        yield Problem(("repair",), "EKS repairs only managed groups", "set type: managed, or remove this key")
+        yield Problem(
+            ("repair",),
+            "EKS repairs only managed node groups, and this one is self-managed",
+            "set type: managed, or remove this key",
+        )
 
 
 @rule(
     "repair-limit",
     "error",
     "Each limit of `repair` can be a count or a percentage, and not both.",
-    later="InvalidParameterException from EKS",
+    later="EKS would refuse the node group, with InvalidParameterException",
 )
 def repair_limits(repair: RepairConfig) -> Iterator[Problem]:
     for key in ("max_unhealthy", "max_parallel"):
         if getattr(repair, key) and getattr(repair, f"{key}_percentage"):
-            yield Problem((key,), f"{key}_percentage is set too", "keep one of the two")
+            yield Problem((key,), f"{key} and {key}_percentage can't both be set", "remove one of the two")
 
 
 @rule(
     "repair-without-agent",
     "warning",
-    f"Repair `overrides` have the add-on `{_MONITORING_AGENT}`, which reports their conditions.",
+    f"Repair `overrides` need the add-on `{_MONITORING_AGENT}`, which reports their conditions.",
     later="the overrides would never apply",
 )
 def repair_without_agent(repair: RepairConfig, platform: PlatformConfig) -> Iterator[Problem]:
@@ -77,25 +83,35 @@ def spot_settings(group: NodeGroupConfig) -> Iterator[Problem]:
     if not (mixed := group.mixed):
         return
     if mixed.spot_pools and mixed.spot_allocation_strategy not in (None, "lowest-price"):
-        yield Problem(("mixed", "spot_pools"), "only the strategy lowest-price takes this", "remove it")
+        yield Problem(
+            ("mixed", "spot_pools"),
+            "spot_pools works only with spot_allocation_strategy: lowest-price",
+            "remove spot_pools, or use that strategy",
+        )
     if mixed.on_demand_base > group.largest_size:
-        message = f"this is more than max_size, which is {group.largest_size}"
+        message = f"{mixed.on_demand_base} is more than max_size, which is {group.largest_size}"
         yield Problem(("mixed", "on_demand_base"), message, "lower it, or raise max_size")
     for _, price in placed([mixed.spot_max_price] if mixed.spot_max_price else []):
         if float(price) < 0.001:
-            yield Problem(("mixed", "spot_max_price"), "the lowest price is 0.001", "raise it, or remove it")
+            yield Problem(
+                ("mixed", "spot_max_price"),
+                "the Spot price must be at least 0.001 US dollars an hour",
+                "raise it, or remove it",
+            )
 
 
 @rule(
     "mixed-without-spot",
     "warning",
-    "Spot settings in `mixed` have no effect unless the node group launches some spot instances.",
-    later="every node would be on-demand",
+    "Spot settings in `mixed` have no effect unless the node group launches some Spot Instances.",
+    later="every node would be an On-Demand Instance",
 )
 def no_spot(group: NodeGroupConfig) -> Iterator[Problem]:
     if group.mixed and group.on_demand_percentage == 100:
         fix = "set mixed.on_demand_percentage below 100, or remove `mixed`"
-        yield Problem(("mixed",), "this group launches no spot nodes", fix)
+        yield Problem(
+            ("mixed",), "this node group is 100% On-Demand, so `mixed` launches no Spot Instances", fix
+        )
 
 
 @checks(SCALING)
@@ -103,8 +119,8 @@ def metrics_and_processes(group: NodeGroupConfig) -> Iterator[Problem]:
     for at, metric in placed(group.metrics, "metrics"):
         if metric != "all" and metric not in (*GROUP_METRICS, "WarmPoolMinSize"):
             guess = nearest(metric, GROUP_METRICS)
-            fix = f"did you mean {guess}?" if guess else "write all, or remove it"
-            yield Problem(at, f"Auto Scaling has no metric {metric}", fix)
+            fix = f"did you mean {guess}?" if guess else "remove it, or write `metrics: all`"
+            yield Problem(at, f"Auto Scaling has no metric named {metric}", fix)
     if "Launch" in group.suspended_processes and group.initial_size:
         message = "with Launch suspended, the deploy would wait for nodes that never come"
         yield Problem(("suspended_processes",), message, "remove Launch")
@@ -123,11 +139,15 @@ def roll_suspended(group: NodeGroupConfig) -> Iterator[Problem]:
     for at, process in placed(group.suspended_processes, "suspended_processes"):
         if process in ("InstanceRefresh", "Terminate"):
             fix = "remove it, or replace the nodes yourself after each change"
-            yield Problem(at, f"with {process} suspended, Auto Scaling can't roll the nodes", fix)
+            yield Problem(at, f"with {process} suspended, Auto Scaling can't replace the nodes", fix)
 
 
 @checks(SCALING)
 def target_groups_nearby(group: NodeGroupConfig, platform: PlatformConfig) -> Iterator[Problem]:
     for at, arn in placed(group.target_groups, "target_groups"):
         if (region := arn.split(":")[3]) != platform.region:
-            yield Problem(at, f"this target group is in {region}", f"use one in {platform.region}")
+            yield Problem(
+                at,
+                f"this target group is in {region}, but the cluster is in {platform.region}",
+                f"use a target group in {platform.region}",
+            )

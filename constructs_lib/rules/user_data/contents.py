@@ -1,4 +1,4 @@
-"""A group's or a node class's own user data, judged by rendering it."""
+"""The `user_data` of a node group or node class, checked by rendering it."""
 
 import re
 from collections.abc import Iterator
@@ -26,8 +26,11 @@ _INSTALLS_AGENT = re.compile(
 INVALID = Rule(
     code="user-data-invalid",
     severity="error",
-    summary="User data must be well formed, suit its operating system, and leave eksmith's settings alone.",
-    later="the node would ignore it, or would never join",
+    summary=(
+        "User data must be well formed, must suit its operating system, and can't change settings that "
+        "eksmith sets."
+    ),
+    later="the node would ignore the user data, or would never join the cluster",
 )
 OVERRULED = Rule(
     code="user-data-overruled",
@@ -42,20 +45,20 @@ def _mistakes(machine: MachineConfig) -> Iterator[Mistake]:
     release = None if machine.has_custom_ami else ami_release_of(machine)
     by_karpenter = isinstance(machine, NodeClassConfig)
     yield from system.setting_mistakes(own, release, by_karpenter=by_karpenter)
-    if len(machine.user_data) <= LIMIT_BYTES:  # otherwise it is refused already
+    if len(machine.user_data) <= LIMIT_BYTES:  # otherwise user-data-size refuses it
         yield from system.mistakes(own, by_karpenter=by_karpenter)
 
 
 @checks(INVALID)
 def wrong_format(machine: MachineConfig) -> Iterator[Problem]:
     if not is_a_path(machine) and (refusal := refusal_of(machine, None)):
-        yield Problem(HERE, refusal, f"rewrite it for {machine.os}, or change os")
+        yield Problem(HERE, refusal, f"rewrite user_data for os: {machine.os}, or change os")
 
 
 @checks(INVALID)
 def conflicts_with_ours(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if machine.user_data and not refusal_of(machine, None) and (refusal := refusal_of(machine, platform)):
-        yield Problem(HERE, refusal, "remove that setting")
+        yield Problem(HERE, refusal, "remove that setting from user_data")
 
 
 @checks(INVALID)
@@ -68,14 +71,18 @@ def format_without_node_config(machine: MachineConfig) -> Iterator[Problem]:
     if machine.user_data_format == "node_config":
         parts = readable_parts(own_user_data(machine))
         if not any(part.content_type == NODE_CONFIG for part in parts):
-            yield Problem(("user_data_format",), "user_data holds no NodeConfig", "remove this key")
+            yield Problem(
+                ("user_data_format",),
+                "the format is node_config, but user_data has no NodeConfig",
+                "remove user_data_format",
+            )
 
 
 @rule(
     "user-data-ignored",
     "warning",
     "Every part and setting of user data should be one that the node reads.",
-    later="it would have no effect, or Bottlerocket would refuse all of its user data",
+    later="that part would have no effect, or Bottlerocket would refuse all of the user data",
 )
 def ignored(machine: MachineConfig) -> Iterator[Problem]:
     yield from (Problem(HERE, each.message, each.fix) for each in _mistakes(machine) if not each.stops_node)
@@ -97,12 +104,16 @@ def leftovers(machine: MachineConfig) -> Iterator[Problem]:
     "user-data-unmergeable",
     "error",
     "A managed Bottlerocket node group's user data can use only the TOML syntax that EKS can merge.",
-    later="Ec2LaunchTemplateInvalidConfiguration: User data was not a TOML format that could be processed",
+    later=(
+        "EKS would fail with Ec2LaunchTemplateInvalidConfiguration: User data was not a TOML format that "
+        "could be processed"
+    ),
 )
 def unmergeable(group: NodeGroupConfig) -> Iterator[Problem]:
     if not group.joins_by_itself and not refusal_of(group, None):
         for fault in os_of(group).unmergeable(group.user_data):
-            yield Problem(HERE, fault, "do without it, or use type: self_managed, where nothing is merged")
+            fix = "remove that setting, or pin ami_version or set type: self_managed, so that EKS merges nothing"
+            yield Problem(HERE, f"EKS can't merge this TOML with its own: {fault}", fix)
 
 
 @checks(OVERRULED)
@@ -121,21 +132,33 @@ def overruled(machine: MachineConfig) -> Iterator[Problem]:
         "User data can't run `nodeadm init` or `bootstrap.sh`, because EKS, Karpenter or eksmith "
         "joins the node."
     ),
-    later="NodeCreationFailure: Instances failed to join the kubernetes cluster, or a node without its labels",
+    later=(
+        "the deploy would fail with NodeCreationFailure: Instances failed to join the kubernetes cluster, "
+        "or nodes would lack their labels"
+    ),
 )
 def joins_by_hand(machine: MachineConfig) -> Iterator[Problem]:
     if match := _JOINS.search(os_of(machine).commands(machine.user_data)):
         others = os_of(machine).kubelet_settings_place
-        fix = f"remove the call; use labels and taints, and give other kubelet settings in {others}"
-        yield Problem(HERE, f"this runs {match[1]}, and the node is joined for you", fix)
+        fix = (
+            "remove that command, and use the keys labels, taints and kubelet; put any other kubelet "
+            f"setting in {others}"
+        )
+        yield Problem(
+            HERE, f"user_data runs {match[1]}, but the node already joins the cluster without it", fix
+        )
 
 
 @rule(
     "user-data-ssm-agent",
     "warning",
     "User data shouldn't install the SSM agent, which AWS's AMIs already have.",
-    later="the install can fail, and end the script there",
+    later="the install could fail, and stop the rest of the script",
 )
 def installs_agent(machine: MachineConfig) -> Iterator[Problem]:
     if not machine.has_custom_ami and _INSTALLS_AGENT.search(os_of(machine).commands(machine.user_data)):
-        yield Problem(HERE, "this installs amazon-ssm-agent a second time", "remove that command")
+        yield Problem(
+            HERE,
+            "user_data installs amazon-ssm-agent, which the EKS-optimized AMI already has",
+            "remove that command",
+        )

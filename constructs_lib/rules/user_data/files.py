@@ -1,4 +1,4 @@
-"""User data that names or encodes a script, in place of being one."""
+"""User data that is a file's path or base64, instead of the script itself."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _ON_THIS_MACHINE = re.compile(
     r"|(?:\$\{)?(?:file|filebase64|templatefile)\(.*"
     rf"|[\w.-]+(?:[/\\][\w.-]+)+|(?:\.\.?|~)/[\w./ -]+{_SUFFIX}"
 )
-# A custom AMI may hold such a script. AWS's hold scripts only in the folders left out here.
+# A custom AMI may contain such a script. AWS's AMIs have scripts only in the folders that this excludes.
 _NOT_IN_AWS_AMIS = re.compile(rf"(?!/(?:etc|usr|s?bin|opt/aws)/)[\w./-]+{_SUFFIX}|user[-_]?data")
 # `#!/`, `#cloud`, `MIME-V`, `[setti` and `apiVer` in base64.
 _ENCODED = re.compile(r"(?:IyEv|I2Nsb3Vk|TUlNRS1W|W3NldHRp|YXBpVmVy)[A-Za-z0-9+/=\s]*")
@@ -40,11 +40,16 @@ def is_a_path(machine: MachineConfig) -> bool:
 def path_or_encoded(machine: MachineConfig) -> Iterator[Problem]:
     text = machine.user_data.strip()
     if is_a_path(machine):
-        fix = "to send a file's contents, name it with user_data_file, from the configuration's folder"
-        yield Problem(HERE, f"{quoted(text)} names a file, and only that name would reach the node", fix)
+        fix = "use user_data_file instead, with a path relative to the configuration file"
+        yield Problem(HERE, f"{quoted(text)} is a file's path, but user_data must be the script itself", fix)
     elif _ENCODED.fullmatch(text):
         later = "the node would try to run the base64 as a command"
-        yield Problem(HERE, "this is base64", "give the plain text: eksmith encodes it", later)
+        yield Problem(
+            HERE,
+            "user_data is base64, but it must be plain text",
+            "decode it: eksmith does the encoding",
+            later,
+        )
 
 
 @checks(NOT_THE_TEXT)
@@ -53,5 +58,8 @@ def file_in_a_program(machine: MachineConfig) -> Iterator[Problem]:
     if machine.user_data_file is not None:
         fix = "in Python, pass user_data=Path(...).read_text()"
         yield Problem(
-            ("user_data_file",), "only a configuration file can name a file", fix, "it would be ignored"
+            ("user_data_file",),
+            "user_data_file works only in a configuration file",
+            fix,
+            "the key would be ignored",
         )

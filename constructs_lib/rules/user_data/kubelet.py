@@ -1,4 +1,4 @@
-"""What user data tells the kubelet, judged by the rules of eksmith's own keys.
+"""The labels, taints and kubelet settings in user data, checked like eksmith's own keys.
 
 Source: kubernetes/kubernetes, cmd/kubelet/app/options and pkg/kubelet/apis/config/validation.
 """
@@ -41,17 +41,19 @@ def _versions_behind(machine: MachineConfig) -> int:
 def _invalid_labels(settings: KubeletSettings) -> Iterator[Problem]:
     for key, value in settings.labels.items():
         if not labels.is_label_key(key):
-            yield Problem(HERE, f"{quoted(key)} is not a label's key", labels.KEY_FORM)
+            yield Problem(HERE, f"{quoted(key)} is not a valid label key", labels.KEY_FORM)
         elif value is None:
-            yield Problem(HERE, f"the label {quoted(key)} has no =", "write it as key=value")
+            yield Problem(HERE, f"the label {quoted(key)} has no = sign", "write it as key=value")
         elif not labels.is_label_value(value):
-            yield Problem(HERE, f"{quoted(value)} is not a label's value", labels.VALUE_FORM)
+            yield Problem(HERE, f"{quoted(value)} is not a valid label value", labels.VALUE_FORM)
 
 
 def _reserved_labels(settings: KubeletSettings) -> Iterator[Problem]:
     for key in filter(labels.kubelet_refuses, settings.labels):
         yield Problem(
-            HERE, f"a kubelet may not give the label {quoted(key)} to its own node", labels.OWN_DOMAIN
+            HERE,
+            f"the label {quoted(key)} is in a Kubernetes domain that the kubelet isn't allowed to set",
+            labels.OWN_DOMAIN,
         )
 
 
@@ -59,14 +61,22 @@ def _invalid_taints(settings: KubeletSettings) -> Iterator[Problem]:
     seen = set()
     for key, value, effect in map(split_taint, settings.taints):
         if not labels.is_label_key(key):
-            yield Problem(HERE, f"{quoted(key)} is not a taint's key", labels.KEY_FORM)
+            yield Problem(HERE, f"{quoted(key)} is not a valid taint key", labels.KEY_FORM)
         elif effect not in _EFFECTS:
             message = f"the taint {quoted(key)} has no valid effect"
-            yield Problem(HERE, message, f"write its value, a colon, and one of {', '.join(_EFFECTS)}")
+            yield Problem(
+                HERE,
+                message,
+                f"write it as key=value:effect, where the effect is one of {', '.join(_EFFECTS)}",
+            )
         elif not labels.is_label_value(value):
-            yield Problem(HERE, f"{quoted(value)} is not a taint's value", labels.VALUE_FORM)
+            yield Problem(HERE, f"{quoted(value)} is not a valid taint value", labels.VALUE_FORM)
         elif (key, effect) in seen:
-            yield Problem(HERE, f"{quoted(key)} already has the effect {effect}", "remove one of them")
+            yield Problem(
+                HERE,
+                f"the taint {quoted(key)} is listed twice with the effect {effect}",
+                "remove one of them",
+            )
         seen.add((key, effect))
 
 
@@ -75,10 +85,15 @@ def _invalid_settings(settings: KubeletSettings, machine: MachineConfig) -> Iter
         fix = "write each flag as --name=value, with no space in the value"
         yield Problem(HERE, f"{quoted(word)} is not a kubelet flag", fix, _NEVER_JOINS)
     for name, value in settings.flag_fields.items():
-        takes_number = shapes.table("node_config")["spec"]["kubelet"]["config"][name] == "integer"
-        if takes_number and value and not re.fullmatch(r"[-+]?[0-9]\w*", value):
-            message = f"the flag for {name} takes a whole number, not {quoted(value)}"
-            yield Problem(HERE, message, "write the number itself: no shell reads these flags", _NEVER_JOINS)
+        is_number = shapes.table("node_config")["spec"]["kubelet"]["config"][name] == "integer"
+        if is_number and value and not re.fullmatch(r"[-+]?[0-9]\w*", value):
+            message = f"the kubelet flag for {name} must be a whole number, not {quoted(value)}"
+            yield Problem(
+                HERE,
+                message,
+                "write the number itself: variables and commands aren't expanded in these flags",
+                _NEVER_JOINS,
+            )
     of_key = configuration_of(machine.kubelet)
     for names, message, fix in kubelet.contradictions(settings.laid_with(of_key)):
         if any(name in settings.fields for name in names):
@@ -117,7 +132,7 @@ def unreadable_values(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
         fields, "evictionSoftGracePeriod", "shutdownGracePeriod", "shutdownGracePeriodCriticalPods"
     ):
         if not _DURATION.fullmatch(text):
-            yield f"{quoted(text)} is not a duration", "write it as in 30s or 1m30s"
+            yield f"{quoted(text)} is not a duration", "write a number and a unit, such as 30s or 1m30s"
     for text in _texts(fields, "cpuManagerPolicy"):
         if text not in ("none", "static"):
             yield f"{quoted(text)} is not a CPU manager policy", "use none or static, in lower case"
@@ -127,7 +142,11 @@ def _removed_flags(settings: KubeletSettings, kubernetes: str, *, behind: int = 
     for version, flags in shapes.table("kubelet")["removed_flags"].items():
         if not is_token(kubernetes) and minor(version) <= minor(kubernetes) - behind:
             for flag in (each for each in flags if each in settings.flags):
-                yield Problem(HERE, f"Kubernetes {version} removed the kubelet's flag --{flag}", "remove it")
+                yield Problem(
+                    HERE,
+                    f"Kubernetes {version} removed the kubelet's flag --{flag}",
+                    "remove the flag from user_data",
+                )
 
 
 @checks(labels.INVALID_LABEL)
@@ -157,7 +176,7 @@ def invalid_settings(machine: MachineConfig) -> Iterator[Problem]:
     "kubelet-flag-removed",
     "error",
     "User data can't give the kubelet a flag that its version has removed.",
-    later="failed to parse kubelet flag: unknown flag, and the node would never join",
+    later="the kubelet would exit with `failed to parse kubelet flag: unknown flag`, so the node would never join",
 )
 def removed_flags(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
     behind = _versions_behind(machine)
@@ -178,14 +197,18 @@ def unknown_flags(machine: MachineConfig) -> Iterator[Problem]:
     unknown = [flag for flag in named if flag not in removed and flag not in table["flags"]]
     for flag in unknown[:_MOST_UNKNOWN_FLAGS]:
         meant = nearest(flag, table["flags"], cutoff=0.85)
-        fix = f"did you mean --{meant}?" if meant else "remove it; if your version has it, suppress this"
+        fix = (
+            f"did you mean --{meant}?"
+            if meant
+            else "remove it; if your kubelet has it, suppress this warning"
+        )
         yield Problem(HERE, f"kubelet {table['flags_version']} has no flag {quoted(f'--{flag}')}", fix)
 
 
 @rule(
     "user-data-kubelet",
     "warning",
-    "Kubelet settings that may not reach the kubelet, such as a script's, should be valid too.",
+    "Kubelet settings in a script, or in other user data that may not reach the kubelet, should be valid too.",
     later="if the kubelet got the setting it would refuse to start, and the node would never join",
 )
 def doubtful_settings(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
@@ -213,8 +236,11 @@ def two_lists_of_taints(group: NodeGroupConfig) -> Iterator[Problem]:
     settings = kubelet_settings_of(group)
     is_a_list = "register-with-taints" in settings.flags or "registerWithTaints" in settings.configuration
     if is_a_list and group.taints:
-        message = "the kubelet takes one list of taints, so it would register without these or the group's"
-        yield Problem(HERE, message, "move them to the group's taints")
+        message = (
+            "both user_data and the node group's `taints` set taints, and the kubelet uses only one of the "
+            "two lists"
+        )
+        yield Problem(HERE, message, "move the taints from user_data to the node group's `taints`")
 
 
 @rule(
@@ -227,6 +253,7 @@ def named_after_instance(machine: MachineConfig, platform: PlatformConfig) -> It
     """Only in a platform, since a program may bring a role that it maps to `system:node:{{SessionName}}`."""
     if setting := kubelet_settings_of(machine).instance_id_name:
         message = (
-            f"{setting} names a node after its instance id, and its role may only join by private DNS name"
+            f"{setting} names the node after its instance id, but its IAM role can join only under its "
+            "private DNS name"
         )
         yield Problem(HERE, message, "remove that setting")

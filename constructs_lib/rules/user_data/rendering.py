@@ -13,7 +13,7 @@ _KEY_PAIR_KEY = f"ssh-rsa {'A' * 716}"
 
 
 def render(machine: MachineConfig, platform: PlatformConfig | None) -> str:
-    """As a deploy would. With no platform, the user's own part alone."""
+    """The user data that a deploy would write. Without a platform, it has no SSH keys or cluster details."""
     if platform is None:
         return render_user_data(
             machine.os,

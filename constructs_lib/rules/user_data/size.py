@@ -1,4 +1,4 @@
-"""Whether user data fits, with all that is added to it."""
+"""Whether user data fits in EC2's limit, with all that eksmith, EKS and Karpenter add to it."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ TOO_LARGE = Rule(
     code="user-data-size",
     severity="error",
     summary="User data must fit in 16 KB together with the SSH keys and the cluster's details.",
-    later="InvalidUserData.Malformed: User data is limited to 16384 bytes",
+    later="EC2 would fail with InvalidUserData.Malformed: User data is limited to 16384 bytes",
 )
 
 
@@ -29,7 +29,7 @@ def _flag_bytes(section: NodeGroupConfig | NodePoolConfig) -> int:
 
 
 def _size(machine: MachineConfig, platform: PlatformConfig | None) -> int:
-    """What EC2 would be given, or 0 if it can't be rendered."""
+    """The bytes of user data that EC2 would get, or 0 if it can't be rendered."""
     if refusal_of(machine, platform):
         return 0
     size = len(render(machine, platform).encode())
@@ -41,19 +41,23 @@ def _size(machine: MachineConfig, platform: PlatformConfig | None) -> int:
 
 
 def _too_large(size: int, counted: str) -> Problem:
-    message = f"with {counted}, user data comes to about {size} bytes, {size - LIMIT_BYTES} too many"
+    message = (
+        f"with {counted}, user data is about {size} bytes, which is {size - LIMIT_BYTES} over EC2's limit"
+    )
     return Problem(
-        HERE, message, "fetch long scripts at boot or build them into an AMI, and prefer Ed25519 keys"
+        HERE,
+        message,
+        "download long scripts at boot, or build them into an AMI; Ed25519 SSH keys are also shorter than RSA keys",
     )
 
 
 @checks(TOO_LARGE)
 def too_large_alone(machine: MachineConfig) -> Iterator[Problem]:
     if (size := _size(machine, None)) > LIMIT_BYTES:
-        yield _too_large(size, "what is added to it")
+        yield _too_large(size, "the settings that the node needs to join")
 
 
 @checks(TOO_LARGE)
 def too_large_with_keys(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
     if _size(machine, None) <= LIMIT_BYTES < (size := _size(machine, platform)):
-        yield _too_large(size, "access.ssh's keys and the cluster's details")
+        yield _too_large(size, "the SSH keys and the cluster's details")

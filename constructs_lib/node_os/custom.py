@@ -38,7 +38,7 @@ class Custom(NodeOs):
     # Most distributions share these units and paths.
     boot_logs = {"cloud-init": amazon_linux.CLOUD_INIT_LOG, "kubelet": f"{JOURNAL} --unit kubelet"}
     bundle_logs = amazon_linux.BUNDLE_LOGS
-    kubelet_settings_place = "user_data"
+    kubelet_settings_place = "the kubelet's configuration"
     required_details = ()
 
     def ami_type(self, hardware: Hardware) -> str:

@@ -21,7 +21,7 @@ def _route_without_a_key(access: AccessConfig, machine: MachineConfig | None = N
     if ssh.keys or ssh.key_pair or ssh.instance_connect:
         return None
     if machine and machine.ssh and machine.ssh.opens_port:
-        return "these nodes' open port 22"
+        return "ssh.from_cidrs or ssh.from_security_groups"
     return "access.eice" if access.eice.enabled else "access.ssh.from_cidrs" if ssh.from_cidrs else None
 
 

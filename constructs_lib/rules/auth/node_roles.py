@@ -16,7 +16,7 @@ NODE_ROLE_RIGHTS = Rule(
         "A role with a `node_type` can have no username, groups or access policies, and can't be "
         "an admin or operator."
     ),
-    later="EKS would refuse them, because a node's access entry can't have other permissions",
+    later="EKS would refuse it, because a node's access entry can't have other permissions",
 )
 
 

@@ -197,7 +197,7 @@ def conflicts(pool: NodePoolConfig) -> Iterator[Problem]:
     if problems := list(_conflicts(pool, demands)):
         yield from problems
     elif (named := _named_types(demands)) and all(_obstacle(name, demands) for name in named):
-        message = f"none of the listed instance types can be used:  {_obstacle(named[0], demands)}"
+        message = f"none of the listed instance types can be used: {_obstacle(named[0], demands)}"
         yield Problem(
             _place(pool, INSTANCE_TYPE), message, "choose other instance types, or loosen that requirement"
         )

@@ -70,12 +70,22 @@ def _well_shaped(section: Section) -> dict[str, Any]:
     return {} if any(misfits(section.spec, schema_of(section))) else laid_over(None, section.spec)
 
 
+def _has_alias(node_class: NodeClassConfig) -> bool:
+    terms = _well_shaped(node_class).get("amiSelectorTerms")
+    return any("alias" in term for term in terms) if terms else not node_class.has_custom_ami
+
+
 @checks(INVALID)
 def wrong_shape(section: Section) -> Iterator[Problem]:
     for misfit in misfits(section.spec, schema_of(section)):
         yield _at(misfit.path, f"this must be {misfit.expected}", "correct the value, or remove the field")
     kind = NodeClassConfig if isinstance(section, NodeClassConfig) else NodePoolConfig
-    for field in _REQUIRED[kind]:
+    required = list(_REQUIRED[kind])
+    if section.spec.get("disruption"):  # the CRD has a default only for the whole of it
+        required.append("disruption.consolidateAfter")
+    if isinstance(section, NodeClassConfig) and not _has_alias(section):
+        required.append("amiFamily")
+    for field in required:
         if removes(section.spec, path := tuple(field.split("."))):
             yield _at(
                 path, f"null removes {field}, which Karpenter requires", "remove the null, or give a value"
@@ -100,6 +110,9 @@ def class_conflicts(node_class: NodeClassConfig) -> Iterator[Problem]:
                 yield _at(
                     (field, index), "this selector term doesn't say what to select", "give it an id or tags"
                 )
+            if not all(key and value for key, value in term.get("tags", {}).items()):
+                fix = "fill it in; to match any value, write '*'"
+                yield _at((field, index, "tags"), "a tag's key or value is empty", fix)
             for name in (name for name in alone if name in term):
                 if len(term) > 1 or (name == "alias" and len(terms) > 1):
                     others = "fields or other terms" if name == "alias" else "fields in one selector term"
@@ -116,6 +129,9 @@ def class_conflicts(node_class: NodeClassConfig) -> Iterator[Problem]:
                 "this volume has no size",
                 "set ebs.volumeSize or ebs.snapshotID",
             )
+        if "volumeInitializationRate" in (ebs := mapping.get("ebs", {})) and "snapshotID" not in ebs:
+            message = "volumeInitializationRate applies only to a volume that is created from a snapshot"
+            yield _at(("blockDeviceMappings", index), message, "set ebs.snapshotID, or remove the rate")
     if sum(bool(mapping.get("rootVolume")) for mapping in mappings) > 1:
         yield _at(
             ("blockDeviceMappings",), "more than one disk has rootVolume: true", "set it on only one disk"
@@ -126,6 +142,29 @@ def class_conflicts(node_class: NodeClassConfig) -> Iterator[Problem]:
             "the selector needs exactly one of id and name",
             "set one of the two, and remove the other",
         )
+
+
+@checks(INVALID)
+def network_conflicts(node_class: NodeClassConfig) -> Iterator[Problem]:
+    spec = _well_shaped(node_class)
+    if spec.get("connectionTracking") == {}:
+        yield _at(("connectionTracking",), "connectionTracking sets no timeout", "set one, or remove it")
+    interfaces = [
+        (each["networkCardIndex"], each["deviceIndex"], each["interfaceType"])
+        for each in spec.get("networkInterfaces", [])
+    ]
+    if any(is_token(str(value)) for each in interfaces for value in each):
+        return
+    if interfaces and (0, 0, "interface") not in interfaces:
+        fix = "add {networkCardIndex: 0, deviceIndex: 0, interfaceType: interface}"
+        yield _at(("networkInterfaces",), "the list has no primary network interface", fix)
+    if len({(card, device) for card, device, _ in interfaces}) < len(interfaces):
+        message = "two network interfaces have the same networkCardIndex and deviceIndex"
+        yield _at(("networkInterfaces",), message, "give each its own pair of indexes")
+    efa_cards = [card for card, _, kind in interfaces if kind == "efa-only"]
+    if len(set(efa_cards)) < len(efa_cards):
+        message = "a network card can have only one efa-only interface"
+        yield _at(("networkInterfaces",), message, "give each its own networkCardIndex")
 
 
 @checks(INVALID)

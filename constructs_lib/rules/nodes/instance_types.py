@@ -79,10 +79,7 @@ def mixed_types(group: NodeGroupConfig) -> Iterator[Problem]:
     _, first, wanted = known[0]
     for path, name, hardware in known[1:]:
         if hardware.architecture != wanted.architecture:
-            message = (
-                f"a node group can't mix architectures: {name} is {hardware.architecture}, and {first} is "
-                f"{wanted.architecture}"
-            )
+            message = f"{name} is {hardware.architecture}, and {first} is {wanted.architecture}"
             yield Problem(path, message, "make a node group for each architecture")
     choosing = [each for each in known if each[1] in types_that_choose_ami(group)]
     if not choosing or group.accelerator or group.has_custom_ami:
@@ -187,7 +184,7 @@ def unknown_family(section: NodeGroupConfig | RelayConfig) -> Iterator[Problem]:
                 )
         elif not hardware_of(name):
             message = f"eksmith doesn't know the instance family of {name}, so it can't choose an AMI"
-            yield Problem(path, message, f"{_did_you_mean(name)}if it is new, {declare}")
+            yield Problem(path, message, f"{_did_you_mean(name)}if {name} is new, {declare}")
 
 
 @rule(
@@ -204,5 +201,5 @@ def unknown_type(section: NodeGroupConfig | NodePoolConfig | RelayConfig) -> Ite
             yield Problem(
                 path,
                 f"eksmith doesn't know the instance type {name}",
-                f"{_did_you_mean(name)}if it is new, suppress this warning",
+                f"{_did_you_mean(name)}if {name} is new, suppress this warning",
             )

@@ -100,7 +100,9 @@ def refused_by_system(group: NodeGroupConfig) -> Iterator[Problem]:
 @checks(IGNORED)
 def extra_config_of_class(node_class: NodeClassConfig) -> Iterator[Problem]:
     if node_class.kubelet.extra_config:
-        fix = f"remove extra_config, and set those fields in {os_of(node_class).kubelet_settings_place}"
+        fix = "remove extra_config"
+        if not node_class.is_windows:  # there, user data can't configure the kubelet either
+            fix += f", and use user_data to set those fields in {os_of(node_class).kubelet_settings_place}"
         yield Problem(
             _EXTRA, "extra_config works only on node groups, because an EC2NodeClass has no such field", fix
         )

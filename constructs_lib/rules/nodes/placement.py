@@ -12,6 +12,7 @@ from constructs_lib.rules.engine import Problem, checks
 from constructs_lib.rules.values import placed
 
 _SPREAD_NODES_PER_ZONE = 7
+_MOST_DEDICATED_PARTITIONS = 2
 _KEY = "capacity_reservation"
 
 PLACEMENT = Rule(
@@ -79,10 +80,17 @@ def class_tenancy(node_class: NodeClassConfig) -> Iterator[Problem]:
 
 @checks(PLACEMENT)
 def burstable_or_dedicated(group: NodeGroupConfig) -> Iterator[Problem]:
+    """Source: the EC2 user guide, "Placement strategies"."""
     placement = group.placement
     if placement.strategy == "spread" and placement.tenancy == "dedicated":
         message = "a spread placement group can't have Dedicated Instances"
         yield Problem(("placement", "tenancy"), message, "remove tenancy, or choose another strategy")
+    if placement.tenancy == "dedicated" and (placement.partitions or 0) > _MOST_DEDICATED_PARTITIONS:
+        message = (
+            f"with Dedicated Instances, a placement group can have at most {_MOST_DEDICATED_PARTITIONS} "
+            "partitions"
+        )
+        yield Problem(("placement", "partitions"), message, "lower partitions, or remove tenancy")
     for _, instance_type in placed(group.instance_types if placement.strategy == "cluster" else []):
         if instance_type.partition(".")[0] in ("t2", "t3", "t3a", "t4g"):
             message = (

@@ -6,6 +6,7 @@ from constructs_lib.config.findings import Rule
 from constructs_lib.config.node_options import RepairConfig
 from constructs_lib.config.nodes import NodeGroupConfig
 from constructs_lib.config.platform import PlatformConfig
+from constructs_lib.config.scalars import is_token
 from constructs_lib.facts.auto_scaling import GROUP_METRICS
 from constructs_lib.node_kinds import kind_of
 from constructs_lib.reader.suggestions import nearest
@@ -18,10 +19,7 @@ _MONITORING_AGENT = "eks-node-monitoring-agent"
 SCALING = Rule(
     code="auto-scaling-setting",
     severity="error",
-    summary=(
-        "A self-managed node group's `mixed`, metrics, target groups and suspended processes must"
-        " be valid for Auto Scaling."
-    ),
+    summary="A self-managed node group's `mixed`, `metrics` and `target_groups` must be valid for Auto Scaling.",
     later="Auto Scaling would fail with ValidationError, or a key would be ignored",
 )
 
@@ -115,15 +113,12 @@ def no_spot(group: NodeGroupConfig) -> Iterator[Problem]:
 
 
 @checks(SCALING)
-def metrics_and_processes(group: NodeGroupConfig) -> Iterator[Problem]:
+def unknown_metrics(group: NodeGroupConfig) -> Iterator[Problem]:
     for at, metric in placed(group.metrics, "metrics"):
         if metric != "all" and metric not in (*GROUP_METRICS, "WarmPoolMinSize"):
             guess = nearest(metric, GROUP_METRICS)
             fix = f"did you mean {guess}?" if guess else "remove it, or write `metrics: all`"
             yield Problem(at, f"Auto Scaling has no metric named {metric}", fix)
-    if "Launch" in group.suspended_processes and group.initial_size:
-        message = "with Launch suspended, the deploy would wait for nodes that never come"
-        yield Problem(("suspended_processes",), message, "remove Launch")
 
 
 @rule(
@@ -136,16 +131,17 @@ def metrics_and_processes(group: NodeGroupConfig) -> Iterator[Problem]:
     later="a deploy would succeed, and the nodes would keep their old AMI, keys and user data",
 )
 def roll_suspended(group: NodeGroupConfig) -> Iterator[Problem]:
+    """Even Launch only warns: the AWS provider waits for a new group's nodes before it suspends anything."""
     for at, process in placed(group.suspended_processes, "suspended_processes"):
-        if process in ("InstanceRefresh", "Terminate"):
-            fix = "remove it, or replace the nodes yourself after each change"
+        if process in ("InstanceRefresh", "Launch", "Terminate"):
+            fix = f"remove {process}, or replace the nodes yourself after each change"
             yield Problem(at, f"with {process} suspended, Auto Scaling can't replace the nodes", fix)
 
 
 @checks(SCALING)
 def target_groups_nearby(group: NodeGroupConfig, platform: PlatformConfig) -> Iterator[Problem]:
     for at, arn in placed(group.target_groups, "target_groups"):
-        if (region := arn.split(":")[3]) != platform.region:
+        if (region := arn.split(":")[3]) != platform.region and not is_token(platform.region):
             yield Problem(
                 at,
                 f"this target group is in {region}, but the cluster is in {platform.region}",

@@ -112,7 +112,7 @@ def leftovers(machine: MachineConfig) -> Iterator[Problem]:
 def unmergeable(group: NodeGroupConfig) -> Iterator[Problem]:
     if not group.joins_by_itself and not refusal_of(group, None):
         for fault in os_of(group).unmergeable(group.user_data):
-            fix = "remove that setting, or pin ami_version or set type: self_managed, so that EKS merges nothing"
+            fix = "remove that setting, or replace the node group with one that pins ami_version or is self-managed"
             yield Problem(HERE, f"EKS can't merge this TOML with its own: {fault}", fix)
 
 

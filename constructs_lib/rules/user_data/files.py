@@ -8,7 +8,7 @@ from constructs_lib.config.nodes import MachineConfig
 from constructs_lib.rules.engine import Problem, checks
 from constructs_lib.rules.user_data.rendering import HERE
 
-_SUFFIX = r"\.(?:sh|bash|py|toml|ya?ml|json|txt|mime|cfg|tpl|tftpl|tmpl)"
+_SUFFIX = r"\.(?:sh|bash|ps1|py|toml|ya?ml|json|txt|mime|cfg|tpl|tftpl|tmpl)"
 _ON_THIS_MACHINE = re.compile(
     r"(?:\.\.?[/\\]|~/|@|[A-Za-z]:\\|(?:file|fileb|s3|https?)://|\$\{path\.)\S+"
     r"|(?:\$\{)?(?:file|filebase64|templatefile)\(.*"
@@ -31,6 +31,8 @@ def is_a_path(machine: MachineConfig) -> bool:
     text = machine.user_data.strip()
     if len(text) > 1024:
         return False
+    if machine.is_windows and machine.has_custom_ami and re.match(r"[A-Za-z]:\\", text):
+        return False  # a command, which runs a script that the AMI contains
     return bool(
         _ON_THIS_MACHINE.fullmatch(text) or (not machine.has_custom_ami and _NOT_IN_AWS_AMIS.fullmatch(text))
     )

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from constructs_lib.config.findings import quoted
+from constructs_lib.config.karpenter import NodeClassConfig
 from constructs_lib.config.nodes import MachineConfig, NodeGroupConfig
 from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.config.scalars import is_token
@@ -243,17 +244,27 @@ def two_lists_of_taints(group: NodeGroupConfig) -> Iterator[Problem]:
         yield Problem(HERE, message, "move the taints from user_data to the node group's `taints`")
 
 
+def _has_role_mapped_elsewhere(node_class: NodeClassConfig, platform: PlatformConfig) -> bool:
+    if node_class.spec.get("role") or node_class.spec.get("instanceProfile"):
+        return True
+    return bool(platform.karpenter.existing) and not node_class.has_own_role
+
+
 @rule(
     "user-data-node-name",
     "error",
-    "User data can't rename a node. A node's IAM role can register only its private DNS name.",
+    "User data can't rename a node, because eksmith lets a node's IAM role join only under its private DNS name.",
     later="the API server would forbid the kubelet to register its node",
 )
 def named_after_instance(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Problem]:
-    """Only in a platform, since a program may bring a role that it maps to `system:node:{{SessionName}}`."""
+    """Only for roles that eksmith maps. Any other may be mapped to `system:node:{{SessionName}}`, which works."""
+    if isinstance(machine, NodeClassConfig) and _has_role_mapped_elsewhere(machine, platform):
+        return
     if setting := kubelet_settings_of(machine).instance_id_name:
         message = (
             f"{setting} names the node after its instance id, but its IAM role can join only under its "
             "private DNS name"
         )
-        yield Problem(HERE, message, "remove that setting")
+        yield Problem(
+            HERE, message, "remove that setting, and set network.hostname_type: resource-name instead"
+        )

@@ -10,7 +10,7 @@ def nodes(arn=None, **more):
 
 CASES = [
     Case("node-role-rights", nodes(groups="devs"), nodes(), at="auth.roles[0].groups"),
-    Case("node-role-rights", nodes(ADMIN), nodes(), says="an admin"),
+    Case("node-role-rights", nodes(ADMIN), nodes(), says="auth.admins"),
     Case(
         "node-role-rights", nodes() | {"access": {"operator_roles": role("farm")}}, nodes(), says="operator"
     ),

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.node_settings import node_class, pool
+from tests.support.node_settings import AMI, node_class, pool
 from tests.support.rule_cases import Case, merged
 
 
@@ -16,11 +16,17 @@ def disk(**ebs):
     return of_class(blockDeviceMappings=[{"deviceName": "/dev/xvda", "ebs": ebs}])
 
 
+def interfaces(*each):
+    fields = ("networkCardIndex", "deviceIndex", "interfaceType")
+    return of_class(networkInterfaces=[dict(zip(fields, values, strict=True)) for values in each])
+
+
 def gate(is_on):
     values = {"settings": {"featureGates": {"staticCapacity": is_on}}}
     return merged(of_pool(replicas=2), {"karpenter": {"values": values}})
 
 
+PRIMARY = (0, 0, "interface")
 CASES = [
     Case("spec-invalid", of_class(ipPrefixCount="many"), of_class(ipPrefixCount=1)),
     Case("spec-invalid", of_class(amiSelectorTerms=None), of_class(blockDeviceMappings=None)),
@@ -39,6 +45,37 @@ CASES = [
         "spec-invalid",
         of_pool(template={"spec": {"nodeClassRef": {"name": "other"}}}),
         of_pool(template={"spec": {"nodeClassRef": {"name": "default"}}}),
+    ),
+    Case("spec-invalid", of_pool(disruption={"consolidateAfter": None}), of_pool(disruption=None)),
+    Case("spec-invalid", node_class(ami_id=AMI, spec={"amiFamily": None}), of_class(amiFamily=None)),
+    Case(
+        "spec-invalid",
+        of_class(amiFamily=None, amiSelectorTerms=[{"id": AMI}]),
+        of_class(amiFamily=None, amiSelectorTerms=[{"alias": "al2023@v20260714"}]),
+    ),
+    Case(
+        "spec-invalid",
+        of_class(subnetSelectorTerms=[{"tags": {"a": ""}}]),
+        of_class(subnetSelectorTerms=[{"tags": {"a": "*"}}]),
+    ),
+    Case(
+        "spec-invalid",
+        disk(volumeSize="20Gi", volumeInitializationRate=100),
+        disk(snapshotID="snap-0123456789abcdef0", volumeInitializationRate=100),
+    ),
+    Case("spec-invalid", of_class(connectionTracking={}), of_class(connectionTracking={"udpTimeout": 30})),
+    Case(
+        "spec-invalid",
+        interfaces((0, 1, "efa-only")),
+        interfaces(PRIMARY, (0, 1, "efa-only")),
+        says="no primary",
+    ),
+    Case("spec-invalid", interfaces(PRIMARY, (0, 0, "efa-only")), interfaces(PRIMARY), says="the same"),
+    Case(
+        "spec-invalid",
+        interfaces(PRIMARY, (0, 1, "efa-only"), (0, 2, "efa-only")),
+        interfaces(PRIMARY, (0, 1, "efa-only"), (1, 0, "efa-only")),
+        says="only one efa-only",
     ),
     Case("spec-unknown-field", of_pool(wieght=1), of_pool(weight=1), says="did you mean weight?"),
     Case("spec-loses-access", of_class(userData="#!/bin/sh"), node_class(user_data="#!/bin/sh\ndate")),

@@ -118,7 +118,7 @@ CASES = [
         "kubelet.extra_config.podPidsLimit",
     ),
     of_group("kubelet-invalid", extra(cpuManagerPolicy="Static"), extra(cpuManagerPolicy="static"), None),
-    of_group("kubelet-invalid", extra(**{"max-pods": 5}), extra(maxPods=5), None, "not as a flag"),
+    of_group("kubelet-invalid", extra(**{"max-pods": 5}), extra(maxPods=5), None, "not the flag's name"),
     of_group("kubelet-invalid", extra(evictionSoft={"memory.available": "1Gi"}), {}, None, "grace period"),
     of_group(
         "kubelet-invalid",

@@ -110,7 +110,7 @@ CASES = [
         reserved(**RESERVED, preference="capacity-reservations-only"),
     ),
     Case("capacity-reservation", reserved(capacity_block=True), reserved(**RESERVED, capacity_block=True)),
-    Case("capacity-reservation", group(capacity_type="spot", capacity_reservation=RESERVED), {}, says="spot"),
+    Case("capacity-reservation", group(capacity_type="spot", capacity_reservation=RESERVED), {}, says="Spot"),
     Case(
         "capacity-reservation",
         reserved(tags={"a": "b"}),
@@ -150,7 +150,12 @@ CASES = [
     Case(
         "auto-scaling-setting", own(metrics="GroupMinSiz"), own(metrics="GroupMinSize"), says="GroupMinSize?"
     ),
-    Case("auto-scaling-setting", own(suspended_processes="Launch"), own(suspended_processes="AZRebalance")),
+    Case(
+        "placement-group",
+        group(placement={"strategy": "partition", "partitions": 3, "tenancy": "dedicated"}),
+        group(placement={"strategy": "partition", "partitions": 2, "tenancy": "dedicated"}),
+    ),
+    Case("roll-suspended", own(suspended_processes="Launch"), own(suspended_processes="AZRebalance")),
     Case(
         "roll-suspended", own(suspended_processes="InstanceRefresh"), own(suspended_processes="AZRebalance")
     ),

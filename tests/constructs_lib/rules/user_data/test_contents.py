@@ -187,6 +187,14 @@ CASES = [
         )
     ),
     Case("user-data-path", linux("/opt/boot.sh"), linux("/opt/boot.sh", ami_id=AMI)),
+    *(
+        Case(
+            "user-data-path",
+            group(os="windows2022", user_data=text),
+            group(os="windows2022", user_data=r"C:\Setup\boot.ps1", ami_id=AMI),
+        )
+        for text in (r"C:\Setup\boot.ps1", "boot.ps1")
+    ),
     Case("user-data-path", rocket("settings.toml"), rocket(MAX_PODS)),
     Case("user-data-path", linux("IyEvYmluL3NoCg=="), linux("reboot"), says="base64"),
     Case(

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.node_settings import AMI, group, kubernetes, node_class, taint
-from tests.support.rule_cases import Case
+from tests.support.rule_cases import Case, merged
 
 HEAD = "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n"
 ROLE = "--node-labels=node-role.kubernetes.io/web=1"
@@ -30,6 +30,8 @@ def script(arguments):
 
 SECOND = f"{HEAD}---\n{node_config(ROLE)}"
 LOW = node_config(imageGCLowThresholdPercent=60)
+BY_ID = node_class(user_data=HEAD + "spec: {featureGates: {InstanceIdNodeName: true}}")
+THEIR_KARPENTER = {"cluster": {"existing": True}, "karpenter": {"existing": {"node_role": "theirs"}}}
 CASES = [
     *(
         Case("kubelet-invalid", wrong, right, says=says)
@@ -133,8 +135,14 @@ CASES = [
     Case("user-data-invalid", linux(maxPods="20"), node_class(user_data=node_config(maxPods="20"))),
     Case(
         "user-data-node-name",
-        node_class(user_data=HEAD + "spec: {featureGates: {InstanceIdNodeName: true}}"),
+        BY_ID,
         node_class(user_data=HEAD + "spec: {featureGates: {InstanceIdNodeName: false}}"),
+    ),
+    Case("user-data-node-name", BY_ID, merged(BY_ID, node_class(spec={"role": "theirs"}))),
+    Case(
+        "user-data-node-name",
+        merged(merged(BY_ID, THEIR_KARPENTER), node_class(own_role=True)),
+        merged(BY_ID, THEIR_KARPENTER),
     ),
     Case(
         "user-data-node-name",

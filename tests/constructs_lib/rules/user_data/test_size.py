@@ -19,7 +19,7 @@ CASES = [
         group(user_data=script(15000), ami_id=AMI),
         group(user_data=script(14000), ami_id=AMI),
     ),
-    Case("user-data-size", group(user_data=script(12000)) | KEYS, KEYS, says="access.ssh"),
+    Case("user-data-size", group(user_data=script(12000)) | KEYS, KEYS, says="the SSH keys"),
     Case(
         "user-data-size",
         node_class(user_data=script(13000)) | {"access": {"ssh": {"key_pair": "ops"}}},

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from cdktf_cdktf_provider_aws.data_aws_key_pair import DataAwsKeyPair
 from cdktf_cdktf_provider_aws.data_aws_ssm_parameter import DataAwsSsmParameter
 from cdktf_cdktf_provider_aws.launch_template import (
     LaunchTemplate,
@@ -24,7 +25,8 @@ from constructs_lib.nodes.custom_ami import check_custom_ami
 from constructs_lib.nodes.disk_key import grant_own_keys
 from constructs_lib.nodes.machine import instance_tags, user_data_of
 from constructs_lib.nodes.placement import place_group
-from constructs_lib.terraform.text import encode_base64, literal_map, optional_literal
+from constructs_lib.terraform.conditions import must_hold, refuse_unless
+from constructs_lib.terraform.text import encode_base64, expression, literal, literal_map, optional_literal
 
 
 def node_launch_template(
@@ -56,7 +58,7 @@ def node_launch_template(
         name_prefix=fit(f"{cluster.name}-{name}", 90) + "-",
         update_default_version=True,
         image_id=image_id,
-        key_name=optional_literal(ssh.key_pair),
+        key_name=_key_name(scope, config, ssh),
         user_data=encode_base64(scope, user_data) or None,
         # Once a template names any group, EKS no longer adds its own.
         vpc_security_group_ids=[cluster.security_group_id, *security_group_ids],
@@ -80,6 +82,21 @@ def node_launch_template(
     check_custom_ami(scope, config, hardware.architecture)
     place_group(scope, template, config, owner=f"{cluster.resource_prefix}.group-{name}")
     return template
+
+
+def _key_name(scope: Construct, config: NodeGroupConfig, ssh: SshConfig) -> str | None:
+    """EC2 refuses to launch Windows with an ED25519 key pair, which `access.ssh` may name for the Linux nodes."""
+    if not (ssh.key_pair and config.is_windows):
+        return optional_literal(ssh.key_pair)
+    pair = DataAwsKeyPair(scope, "key_pair", key_name=literal(ssh.key_pair))
+    if config.ssh and config.ssh.key_pair:
+        message = (
+            "Windows nodes can't launch with the key pair ${self.key_name}, because it is an ED25519 key."
+            " Set the node group's ssh.key_pair to an RSA key pair."
+        )
+        pair.lifecycle = refuse_unless(must_hold('self.key_type != "ed25519"', message))
+        return pair.key_name
+    return expression(f'{pair.key_type} == "ed25519" ? null : {pair.key_name}')
 
 
 def _join(cluster: ClusterRef, config: NodeGroupConfig) -> Join:

@@ -1,6 +1,7 @@
 """How the role of Windows nodes gets into the cluster."""
 
 from tests.support.synth import reference, synth
+from tests.support.terraform import evaluate_in
 
 WINDOWS = {"os": "windows2022"}
 AMI = {"ami_id": "ami-0123456789abcdef0"}
@@ -50,3 +51,18 @@ def test_cluster_autoscaler_runs_on_linux_and_knows_an_empty_windows_group():
     assert tags[f"{template}/label/kubernetes.io/os"] == "windows"
     # An m5.large has ten addresses on an interface, and the node keeps one.
     assert tags[f"{template}/resources/vpc.amazonaws.com/PrivateIPv4Address"] == "9"
+
+
+def test_windows_gets_the_shared_key_pair_only_if_it_is_rsa_and_its_own_must_be(tmp_path):
+    groups = {"shared": WINDOWS, "own": WINDOWS | {"ssh": {"key_pair": "desktop"}}}
+    nodes = synth(reference(node_groups=groups, access={"ssh": {"key_pair": "team"}}))["nodes"]
+    name = nodes.all("aws_launch_template")["group_shared_template"]["key_name"]
+    pair = "data.aws_key_pair.group_shared_key_pair"
+    for kind, expected in (("rsa", "team"), ("ed25519", None)):
+        known = {f"{pair}.key_type": kind, f"{pair}.key_name": "team"}
+        assert evaluate_in(nodes, tmp_path, [name], known) == [expected]
+    own = nodes.all("aws_key_pair", "data")["group_own_key_pair"]
+    assert own["key_name"] == "desktop"
+    assert [each["condition"] for each in own["lifecycle"]["postcondition"]] == [
+        '${self.key_type != "ed25519"}'
+    ]

@@ -61,7 +61,7 @@ class _Nodes:
     def counts_interfaces(self) -> bool:
         """Whether its pod limit ignores the CNI's settings. EKS follows them if it chooses the AMI."""
         is_set_by_eks = isinstance(self.machine, NodeGroupConfig) and not self.machine.joins_by_itself
-        return not (is_set_by_eks or self.written_limit)
+        return not (is_set_by_eks or self.written_limit or self.machine.is_windows)
 
 
 def _all_nodes(platform: PlatformConfig) -> Iterator[_Nodes]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from constructs_lib.catalog import addon_entry
 from constructs_lib.config.cluster import ClusterConfig
 from constructs_lib.config.platform import PlatformConfig
+from constructs_lib.config.values import overlay
 from constructs_lib.facts.auto_mode import CLUSTER_POLICIES
 from constructs_lib.facts.versions import PINNED_AWS_PROVIDER, TABLE_DATE, eks_releases
 from constructs_lib.rules.engine import Problem, rule
@@ -71,7 +72,8 @@ def policies_of_own_role(cluster: ClusterConfig, platform: PlatformConfig) -> It
     needed = set(CLUSTER_POLICIES if cluster.has_auto_mode else ())
     for name, addon in platform.enabled_addons.items():
         entry = addon_entry(name)
-        needed.update(entry.cluster_policies(entry.default_values(platform) | addon.values))
+        values = overlay(entry.network_values(platform, {}), addon.values)
+        needed.update(entry.cluster_policies(entry.default_values(platform) | values))
     if needed:
         message = (
             f"this IAM role needs {', '.join(sorted(needed))}, and eksmith attaches no policies to an"

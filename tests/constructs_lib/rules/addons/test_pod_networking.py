@@ -55,6 +55,11 @@ CASES = [
         PREFIXES | group(type="self_managed"),
         PREFIXES | group(type="self_managed", user_data=NODE_CONFIG),
     ),
+    Case(
+        "pod-limit-low",
+        PREFIXES | group(type="self_managed"),
+        PREFIXES | group(type="self_managed", os="windows2022"),
+    ),
     Case("pod-limit-high", max_pods(110), max_pods(110) | PREFIXES),
     Case("pod-limit-high", max_pods(30, instance_types="m5.large"), max_pods(29, instance_types="m5.large")),
     Case(

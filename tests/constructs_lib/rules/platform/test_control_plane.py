@@ -20,6 +20,12 @@ CASES = [
         says="AmazonEKSComputePolicy",
     ),
     Case(
+        "cluster-role-policies",
+        cluster(role=role("c")) | {"network": {"pod_security_groups": True}},
+        {"network": {"pod_security_groups": True}},
+        says="AmazonEKSVPCResourceController",
+    ),
+    Case(
         "arn-partition",
         cluster(role="arn:aws-cn:iam::123456789012:role/c"),
         cluster(role=role("c")),

@@ -138,7 +138,7 @@ def node(
     ] = True,
     output_format: Format = ReportFormat.TEXT,
 ) -> None:
-    """Start a simulated node that you can SSH into.
+    """Start a stand-in node that you can SSH into.
 
     Deploy to the sandbox first. The node runs a real sshd, and it stops when the sandbox does.
 

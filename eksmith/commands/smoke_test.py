@@ -58,7 +58,7 @@ def smoke_test(
     Exit status:
       0  Every step passed, and nothing is left.
       1  The test didn't start, or a step failed. Nothing is left.
-      3  Resources may be left in AWS. The last line is the command that destroys them.
+      3  Resources may be left in AWS. The last lines say how to destroy them.
       130  You pressed Ctrl-C. Nothing is left.
     """
     from eksmith.smoke_test import run

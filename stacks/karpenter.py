@@ -74,6 +74,9 @@ class KarpenterStack(PlatformStack[KarpenterOutputs]):
             permissions_boundary=config.aws.permissions_boundary,
             depends_on=[guard_releases(self, self.cluster_ref, self.identity), *joining],
         )
+        if config.cluster.auto_mode and not config.cluster.has_auto_mode:
+            # Helm would refuse to install over any CRD that Auto Mode left when it was turned off.
+            self.karpenter.crds.take_ownership = True
         keep(self.karpenter.release)
         self.export(
             version=config.karpenter.version,

@@ -70,8 +70,15 @@ def test_the_charts_digest_is_kept_for_the_charts_image_alone(image, digest, tmp
 def test_the_crds_outlast_karpenter_only_where_auto_mode_shares_them():
     assert "values" not in reference_stacks()["karpenter"].all("helm_release")["karpenter_crds"]
     releases = synth(reference(cluster={"auto_mode": True}))["karpenter"].all("helm_release")
+    assert "take_ownership" not in releases["karpenter_crds"]
     (values,) = releases["karpenter_crds"]["values"]
     assert json.loads(values) == {"additionalAnnotations": {"helm.sh/resource-policy": "keep"}}
+
+
+def test_karpenter_takes_over_auto_modes_crds_only_once_that_is_off():
+    assert "take_ownership" not in reference_stacks()["karpenter"].all("helm_release")["karpenter_crds"]
+    releases = synth(reference(cluster={"auto_mode": False}))["karpenter"].all("helm_release")
+    assert releases["karpenter_crds"]["take_ownership"] is True
 
 
 def test_the_controller_may_use_what_its_values_and_a_spec_name():

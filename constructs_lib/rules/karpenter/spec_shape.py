@@ -36,9 +36,10 @@ def misfits(spec: dict[str, Any], schema: Schema) -> Iterator[Misfit]:
     from jsonschema import Draft4Validator  # slow to import, and most files have no spec
 
     for error in Draft4Validator(schema).iter_errors(laid_over(None, spec)):
-        if isinstance(error.instance, str) and is_token(error.instance):
-            continue
         limit: Any = error.validator_value
+        # A token for a list or a mapping counts, so that no rule looks inside it. The engine drops its finding.
+        if isinstance(error.instance, str) and is_token(error.instance) and limit not in ("array", "object"):
+            continue
         if error.validator == "type":
             expected = _TYPES[limit if isinstance(limit, str) else limit[0]]
         elif error.validator in ("enum", "required"):

@@ -83,7 +83,7 @@ def moves(machine: MachineConfig) -> Iterator[Problem]:
 @rule(
     "ami-parameter-region",
     "error",
-    "An SSM parameter that holds an AMI's id must be in the platform's region.",
+    "The SSM parameter in `ami.ssm_parameter` must be in the cluster's region.",
     later="the SSM parameter would not be found",
 )
 def parameter_region(ami: AmiConfig, platform: PlatformConfig) -> Iterator[Problem]:

@@ -1,7 +1,12 @@
 import pytest
 
+from constructs_lib.config import PlatformConfig
+from constructs_lib.config.findings import has_errors
+from constructs_lib.rules import check
 from tests.support.node_settings import AMI, node_class, pool
-from tests.support.rule_cases import Case, merged
+from tests.support.rule_cases import MINIMAL, Case, merged
+
+TOKEN = "${TfToken[TOKEN.1]}"
 
 
 def of_class(**spec):
@@ -95,3 +100,17 @@ CASES = [
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_rule(case, tmp_path):
     case.run(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        of_class(amiSelectorTerms=TOKEN),
+        of_class(blockDeviceMappings=[{"deviceName": "/dev/xvda", "ebs": TOKEN}]),
+        of_class(subnetSelectorTerms=[{"tags": TOKEN}]),
+        of_class(networkInterfaces=[TOKEN]),
+        of_pool(limits=TOKEN),
+    ],
+)
+def test_a_token_may_stand_for_a_list_or_a_mapping(settings):
+    assert not has_errors(check(PlatformConfig(**merged(MINIMAL, settings))))

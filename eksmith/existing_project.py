@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
 from constructs_lib.catalog import pod_identity_agent
-from constructs_lib.config import KarpenterConfig, MachineConfig
+from constructs_lib.config import Identity, KarpenterConfig, MachineConfig
 from constructs_lib.node_os.machines import ami_release_of
 from eksmith.aws import ApiUnavailableError
 from eksmith.live_cluster import InstalledKarpenter, LiveCluster, WayOut
@@ -35,7 +35,7 @@ class _NoPoolError(Exception):
 
 
 def existing_configuration(
-    cluster: LiveCluster, *, profile: str | None, ssh_keys: Sequence[str], karpenter: bool, report: Report
+    cluster: LiveCluster, *, identity: Identity, ssh_keys: Sequence[str], karpenter: bool, report: Report
 ) -> str:
     subnets, way_out = cluster.subnets()
     additions: dict[str, Any] = {}
@@ -57,11 +57,13 @@ def existing_configuration(
             "endpoints for ssm and ssmmessages."
         )
     account = cluster.description["arn"].split(":")[4]
+    # A kubeconfig context's role is often the only identity that the cluster knows.
+    who = {"profile": identity.profile, "assume_role": identity.assume_role}
     return _as_yaml(
         {
             "name": cluster.name,
             "region": cluster.region,
-            "aws": {"allowed_accounts": [account], **({"profile": profile} if profile else {})},
+            "aws": {"allowed_accounts": [account], **{key: value for key, value in who.items() if value}},
             "cluster": {"existing": True, "version": cluster.description["version"], **_family(cluster)},
             "network": {
                 "cidr": cluster.vpc_cidr,

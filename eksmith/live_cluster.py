@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from constructs_lib.catalog import pod_identity_agent
 from constructs_lib.facts.zones import ZONE_IDS_WITHOUT_EKS
+from eksmith.access.connect_endpoints import current_endpoint, is_broken
 from eksmith.access.inventory import Node, list_nodes
 from eksmith.aws.cluster_api import ClusterApi, describe_cluster
 from eksmith.aws.target import Target
@@ -55,7 +56,9 @@ class LiveCluster:
         return [role["RoleName"] for role in roles]
 
     def node_roles(self) -> set[str]:
-        profiles = {node.instance.get("IamInstanceProfile", {}).get("Arn", "") for node in self.nodes} - {""}
+        """Without Auto Mode's, whose nodes run no SSM agent."""
+        nodes = (node for node in self.nodes if not node.is_auto_mode)
+        profiles = {node.instance.get("IamInstanceProfile", {}).get("Arn", "") for node in nodes} - {""}
         roles = {role for arn in profiles for role in self.roles_of_profile(arn.rpartition("/")[2])}
         return roles | {group["nodeRole"].rpartition("/")[2] for group in self.managed_groups}
 
@@ -78,10 +81,10 @@ class LiveCluster:
     @cached_property
     def endpoint(self) -> Any:
         """The VPC's Instance Connect Endpoint, or None."""
-        found = self._in_vpc("describe_instance_connect_endpoints", "InstanceConnectEndpoints")
-        return next(
-            (each for each in found if each["State"] in ("create-in-progress", "create-complete")), None
+        found = current_endpoint(
+            self._in_vpc("describe_instance_connect_endpoints", "InstanceConnectEndpoints")
         )
+        return None if found is None or is_broken(found) else found
 
     def shared_security_group(self) -> str:
         """The group in which a new node reaches the others: EKS's own, if they have it or admit it."""

@@ -154,7 +154,7 @@ def _of_live_cluster(
     with explained():
         return existing_configuration(
             LiveCluster(target),
-            profile=target.aws.identity.profile,
+            identity=target.aws.identity,
             ssh_keys=keys,
             karpenter=karpenter,
             report=progress,

@@ -1,5 +1,7 @@
 """`init --cluster` on the emulator. tests/scenarios/existing/ covers what needs the Kubernetes API."""
 
+import json
+
 import pytest
 from typer.testing import CliRunner
 
@@ -25,12 +27,12 @@ def init(name, *options):
     return CliRunner().invoke(app, arguments, catch_exceptions=False)
 
 
-def self_managed_node(aws, cluster, *groups):
+def self_managed_node(aws, cluster, *groups, more_tags=()):
     """Gives its role's name."""
     role, profile = aws.role(path="/nodes/").rpartition("/")[2], unique()
     aws.iam.create_instance_profile(InstanceProfileName=profile)
     aws.iam.add_role_to_instance_profile(InstanceProfileName=profile, RoleName=role)
-    tags = [{"Key": f"kubernetes.io/cluster/{cluster['name']}", "Value": "owned"}]
+    tags = [{"Key": f"kubernetes.io/cluster/{cluster['name']}", "Value": "owned"}, *more_tags]
     aws.ec2.run_instances(
         ImageId="ami-12c6146b",
         MinCount=1,
@@ -48,6 +50,9 @@ def test_the_file_has_every_kind_of_node_and_no_public_subnet(aws):
     aws.node_group(cluster)
     common, rare = aws.security_group(aws.vpc_id), aws.security_group(aws.vpc_id)
     roles = [self_managed_node(aws, cluster, group) for group in (common, common, rare)]
+    self_managed_node(
+        aws, cluster, common, more_tags=[{"Key": "eks:kubernetes-node-pool-name", "Value": "a"}]
+    )
     result = init(cluster["name"])
     config = load_config()
     assert [each for each in check(config) if each.severity == "error"] == []
@@ -69,6 +74,26 @@ def test_the_vpcs_endpoint_is_used_and_a_rule_that_exists_is_not_made_again(aws)
     config = load_config()
     assert config.access.eice.existing.id == endpoint["InstanceConnectEndpoint"]["InstanceConnectEndpointId"]
     assert config.nodes.existing.ssh_security_groups == []
+
+
+def test_the_role_that_read_the_cluster_is_the_one_that_deploys(aws, monkeypatch, tmp_path):
+    name, role = aws.cluster()["name"], aws.role()
+    admin = {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}]}
+    aws.iam.put_role_policy(
+        RoleName=role.rpartition("/")[2], PolicyName="all", PolicyDocument=json.dumps(admin)
+    )
+    sign_in = {"command": "aws", "args": ["eks", "get-token", "--cluster-name", name, "--role-arn", role]}
+    kubeconfig = {
+        "contexts": [{"name": "old", "context": {"user": "u"}}],
+        "users": [{"name": "u", "user": {"exec": sign_in}}],
+    }
+    (tmp_path / "kubeconfig").write_text(json.dumps(kubeconfig))
+    monkeypatch.setenv("KUBECONFIG", str(tmp_path / "kubeconfig"))
+    arguments = ["init", "--context", "old", "--region", "us-east-1", "--no-karpenter"]
+    CliRunner().invoke(app, arguments, catch_exceptions=False)
+    config = load_config()
+    assert config.aws.assume_role == role
+    assert [each for each in check(config) if each.severity == "error"] == []
 
 
 @pytest.mark.parametrize(

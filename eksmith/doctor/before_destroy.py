@@ -17,7 +17,7 @@ from constructs_lib.config import PlatformConfig
 from constructs_lib.config.base import UnreadFieldError
 from constructs_lib.names import CLUSTER_TAG, GROUP_TAG, RELAY_TAG
 from constructs_lib.node_kinds import KARPENTER
-from eksmith.access.inventory import list_nodes
+from eksmith.access.inventory import Node, list_nodes
 from eksmith.aws import Aws, is_denied
 from eksmith.aws.cluster_api import describe_cluster
 from eksmith.aws.target import Target
@@ -47,7 +47,7 @@ def blockers(aws: Aws, config: PlatformConfig) -> list[Blocker]:
 
 
 def blockers_of(target: Target) -> list[Blocker]:
-    """With a file, by the parts of it that say what a destroy removes. With none, for the cluster's owner."""
+    """The configuration says what a destroy removes. Without one, only what controllers created is listed."""
     if (config := target.config or target.sound_parts) is None:
         return _as_the_deployer(lambda: _made_by_controllers(target.aws, target.name))
     try:
@@ -60,7 +60,7 @@ def blockers_of(target: Target) -> list[Blocker]:
 
 
 def _as_the_deployer(look: Callable[[], list[Blocker]]) -> list[Blocker]:
-    """The operator policies don't cover these reads: a destroy is the deployer's business."""
+    """The operator policies don't allow these reads, so a denial needs other advice than usual."""
     try:
         return look()
     except ClientError as error:
@@ -72,7 +72,7 @@ def _as_the_deployer(look: Callable[[], list[Blocker]]) -> list[Blocker]:
 
 
 def _made_by_controllers(aws: Aws, name: str) -> list[Blocker]:
-    """The owner's Terraform or eksctl knows nothing of these. What it made itself can't be told from here."""
+    """Only these are certain to be outside the state of the Terraform or eksctl that built the cluster."""
     vpc_id = describe_cluster(aws, name)["resourcesVpcConfig"]["vpcId"]
     in_vpc = [{"Name": "vpc-id", "Values": [vpc_id]}]
     of_controllers = [*in_vpc, {"Name": "group-name", "Values": ["k8s-*"]}]
@@ -143,7 +143,7 @@ def _is_of_cluster(tags: dict[str, str], name: str) -> bool:
 
 
 def _is_of_auto_mode(tags: dict[str, str], name: str) -> bool:
-    """EKS deletes Auto Mode's nodes and load balancers with the cluster."""
+    """For load balancers and security groups. Karpenter's instances have this tag too."""
     return tags.get("eks:eks-cluster-name") == name
 
 
@@ -201,7 +201,8 @@ def _instances(
             # A destroy ends these through their group, their pool, or the ssm stack.
             if is_ours and (pool in config.karpenter.pools or GROUP_TAG in tags or RELAY_TAG in tags):
                 continue
-            if _is_of_auto_mode(tags, config.name):
+            # EKS deletes Auto Mode's nodes with the cluster.
+            if _is_of_auto_mode(tags, config.name) and Node.of(instance).is_auto_mode:
                 continue
             if pool and is_ours:
                 origin, fix = (
@@ -244,6 +245,8 @@ def _interfaces(aws: Aws, name: str, in_vpc: Sequence[Any], everything: bool) ->
             or description.startswith(_LOAD_BALANCERS_PREFIX)
             or description == f"Amazon EKS {name}"
             or "fargate-ip-" in description
+            # The mount targets of `controllers.efs`, which have no tags.
+            or any(_is_stacks_group(each, name, "efs") for each in interface.get("Groups", []))
         )
         tags = tags_of({"Tags": interface.get("TagSet", [])})
         if not goes_with_its_owner and (everything or _is_of_cluster(tags, name)):
@@ -257,10 +260,14 @@ def _interfaces(aws: Aws, name: str, in_vpc: Sequence[Any], everything: bool) ->
             )
 
 
+def _is_stacks_group(group: Any, name: str, purpose: str = "[a-z]+|ssh-.+") -> bool:
+    """By its name: the purpose, the cluster, and the suffix that Terraform adds."""
+    return bool(re.fullmatch(rf"({purpose})-{re.escape(name)}-[0-9a-f]{{26}}", group.get("GroupName", "")))
+
+
 def _goes_with_a_stack(group: Any, name: str) -> bool:
-    """EKS's own group, or one that a stack made: the last part of such a name is Terraform's."""
-    ours = rf"eks-cluster-sg-{re.escape(name)}-[^-]+|[a-z]+-{re.escape(name)}-[0-9a-f]{{26}}"
-    return re.fullmatch(ours, group["GroupName"]) is not None
+    is_of_eks = re.fullmatch(rf"eks-cluster-sg-{re.escape(name)}-[^-]+", group["GroupName"])
+    return bool(is_of_eks) or _is_stacks_group(group, name)
 
 
 def _security_groups(

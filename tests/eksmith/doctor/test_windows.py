@@ -4,30 +4,13 @@ import re
 import shlex
 from datetime import UTC, datetime, timedelta
 
-import pytest
-
-from eksmith.aws import ClusterApi
-from eksmith.aws.target import choose_target
 from eksmith.doctor.run_checks import examine_target
-from tests.support.emulated_aws import serve
-from tests.support.owned_cluster import OwnedCluster
 
 CNI = "/api/v1/namespaces/kube-system/configmaps/amazon-vpc-cni"
 
 
-@pytest.fixture
-def cluster(monkeypatch, tmp_path):
-    with serve() as aws:
-        monkeypatch.chdir(tmp_path)
-        monkeypatch.setenv("AWS_ENDPOINT_URL", aws.url)
-        built = OwnedCluster(aws)
-        monkeypatch.setattr(ClusterApi, "connect", lambda *_: built.objects)
-        yield built
-
-
 def on_windows(cluster):
-    target = choose_target(cluster=cluster.name, region="us-east-1")
-    results = examine_target(target, now=datetime.now(UTC) + timedelta(minutes=10))
+    results = examine_target(cluster.target, now=datetime.now(UTC) + timedelta(minutes=10))
     return {each.code: each for each in results if each.code.startswith("windows-")}
 
 

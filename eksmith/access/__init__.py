@@ -1,1 +1,1 @@
-"""Finding a cluster's nodes, and getting into them."""
+"""Finding a cluster's nodes, and connecting to them."""

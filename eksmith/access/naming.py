@@ -59,7 +59,7 @@ def _node_of_pod(target: Target, wanted: str) -> str:
     try:
         pod = ClusterApi.connect(target.aws, target.name).get(f"/api/v1/namespaces/{namespace}/pods/{name}")
     except ApiUnavailableError as error:
-        raise UserError(f"Can't look up {wanted}: {error}. Name the node in place of the pod.") from error
+        raise UserError(f"Can't look up {wanted}: {error}. Name the node instead of the pod.") from error
     if pod is None:
         raise UserError(f"There is no {wanted}. `kubectl get pods --all-namespaces` lists them.")
     node_name: str = pod["spec"].get("nodeName", "")

@@ -2,7 +2,7 @@ from enum import StrEnum
 
 
 class Route(StrEnum):
-    """The ways into a node, in the order in which they are preferred."""
+    """The network paths to a node, in the order in which they are preferred."""
 
     SSM = "ssm"
     EICE = "eice"

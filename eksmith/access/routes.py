@@ -1,4 +1,4 @@
-"""Which of the three routes into each node are open, from what AWS says. Nothing is dialled."""
+"""Which of the three routes into each node are open, from what AWS says. No connection is tried."""
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +11,7 @@ from botocore.exceptions import ClientError
 
 from constructs_lib.config import PlatformConfig
 from eksmith.access import opening
+from eksmith.access.connect_endpoints import current_endpoint, is_broken
 from eksmith.access.inventory import Node
 from eksmith.access.machines import MachineSurvey
 from eksmith.access.route import Route
@@ -88,7 +89,7 @@ class RouteSurvey:
         if jump_host:
             if wanted not in (None, Route.DIRECT):
                 raise UserError(f"--jump works only with --via direct. Leave out --jump or --via {wanted}.")
-            # No rule need name it: it may be another node, which every node admits.
+            # The jump host needs no rule of its own if it is another node, so the rules prove nothing.
             return Route.DIRECT
         reasons, obstacles = {}, []
         for route in [wanted] if wanted else Route:
@@ -104,14 +105,14 @@ class RouteSurvey:
         raise UserError(f"No route to {node.name} ({why}). {self.remedy(node, wanted)}")
 
     def remedy(self, node: Node, wanted: Route | None = None) -> str:
-        """The smallest step into a node, when the `wanted` route, or every route, isn't open."""
+        """What to do when the `wanted` route, or every route, isn't open."""
         ask_doctor = f"Run `eksmith doctor {node.instance_id}`."
         if node.is_auto_mode:
             debug = f"kubectl debug node/{node.name} -it --profile=sysadmin --image=IMAGE"
             return f"Save its logs with `eksmith logs {node.name}`, or start a pod on it with `{debug}`."
-        if self._target.is_built_by_eksmith:
-            return ask_doctor
         if node.state != "running":
+            if self._target.is_built_by_eksmith:
+                return ask_doctor
             return (
                 opening.start_instance(self._aws, node) if node.state == "stopped" else "Choose another node."
             )
@@ -120,6 +121,8 @@ class RouteSurvey:
             return f"Use --via {found[0]}, which is open."
         if found := [route for route, each in verdicts.items() if each.state is State.UNKNOWN]:
             return f"Try --via {found[0]}, which may be open."
+        if self._target.is_built_by_eksmith:
+            return ask_doctor
         group = next(iter(node.security_group_ids), "SECURITY_GROUP_ID")
         endpoint = self._endpoints.get(node.vpc_id) if verdicts[Route.EICE] == _NO_RULE else None
         if endpoint and endpoint.get("SecurityGroupIds") and wanted is not Route.SSM:
@@ -152,12 +155,12 @@ class RouteSurvey:
         endpoint = self._endpoints.get(node.vpc_id)
         if endpoint is None:
             return _NO_ENDPOINT
-        if endpoint["State"] not in ("create-complete", "update-complete", "update-in-progress"):
+        if is_broken(endpoint) or endpoint["State"] == "create-in-progress":
             return _closed(f"the endpoint is {endpoint['State']}")
         own_ids = endpoint.get("SecurityGroupIds", [])
         groups = self._groups_of(node.security_group_ids)
         if not admits(groups, SSH_PORT, peer_groups=own_ids) and not self._admits_subnet(node, endpoint):
-            # A rule by range may cover it; its address is not ours to read.
+            # A rule for a range may cover the endpoint's address, which operators may not read.
             if self._ranges_admitted(node):
                 return Verdict(
                     State.UNKNOWN, "port 22 is open to address ranges, which may not cover the endpoint"
@@ -177,7 +180,7 @@ class RouteSurvey:
     def _direct(self, node: Node) -> Verdict:
         if self._ranges_admitted(node):
             return _OPEN
-        if self._target.is_built_by_eksmith:
+        if self._is_off(lambda config: bool(config.access.ssh.from_cidrs)):
             return _closed("access.ssh.from_cidrs lists no address range")
         return _closed("no security group rule allows port 22 from an address range")
 
@@ -208,10 +211,13 @@ class RouteSurvey:
     @cached_property
     def _endpoints(self) -> Mapping[str, Any]:
         vpcs = {"Name": "vpc-id", "Values": sorted({node.vpc_id for node in self._nodes if node.vpc_id})}
-        found = self._aws.paged(
-            "ec2", "describe_instance_connect_endpoints", "InstanceConnectEndpoints", Filters=[vpcs]
+        found = list(
+            self._aws.paged(
+                "ec2", "describe_instance_connect_endpoints", "InstanceConnectEndpoints", Filters=[vpcs]
+            )
         )
-        return {each["VpcId"]: each for each in found if each["State"] != "delete-complete"}
+        current = (current_endpoint(each for each in found if each["VpcId"] == id) for id in vpcs["Values"])
+        return {each["VpcId"]: each for each in current if each}
 
     @cached_property
     def _agents(self) -> Mapping[str, str]:

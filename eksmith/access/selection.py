@@ -43,7 +43,7 @@ def select_nodes(target: Target, selection: Selection) -> list[Node]:
         in_groups = [node for node in nodes if node.kind != KARPENTER.name]
         wanted = {find_among(target, instances, name) for name in selection.names}
         wanted.update(*(_members(in_groups, "node group", name) for name in selection.groups))
-        wanted.update(*(_members(in_pools, "pool", name) for name in selection.pools))
+        wanted.update(*(_members(in_pools, "NodePool", name) for name in selection.pools))
         nodes = [node for node in instances if node in wanted]
     if selection.labels:
         labelled = _labelled(target, selection.labels)
@@ -55,7 +55,7 @@ def _members(nodes: Sequence[Node], what: str, name: str) -> list[Node]:
     if found := [node for node in nodes if name in node.group_names]:
         return found
     known = printable(", ".join(sorted({node.group for node in nodes if node.group})))
-    others = f"These have nodes: {known}." if known else "`eksmith nodes` lists the nodes."
+    others = f"These {what}s have nodes: {known}." if known else "`eksmith nodes` lists the nodes."
     raise UserError(f"No node is in the {what} {name!r}. {others}")
 
 

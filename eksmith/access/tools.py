@@ -47,7 +47,7 @@ def route_folders() -> list[str]:
 
 
 def missing_tool(program: str) -> str | None:
-    """What is wrong and how to mend it, or None."""
+    """What is wrong and how to fix it, or None."""
     remedy = "Install it, or run `eksmith setup`."
     if shutil.which(program, path=search_path()) is None:
         return f"Can't find {_NAMES[program]} ({program}) on PATH. {remedy}"
@@ -71,7 +71,7 @@ def _aws_version(path: str) -> str:
 
 
 def route_obstacle(route: Route) -> str | None:
-    """Why this machine can't take a route, or None."""
+    """Why this machine can't use a route, or None."""
     missing = next(filter(None, map(missing_tool, ROUTE_TOOLS[route])), None)
     return missing or (outdated_aws_cli() if route is Route.EICE else None)
 

@@ -47,7 +47,7 @@ def open_tunnel(
     endpoint = urlsplit(cluster["endpoint"])
     address = ((endpoint.hostname or "").lower(), endpoint.port or 443)
     instances = list_instances(target)
-    node, route = _way_in(
+    node, route = _first_reachable(
         target, [choose(instances, through, target.name)] if through else instances, request
     )
     forwarder = Forwarder(launcher(target, node, replace(request, route=route), address, report))
@@ -64,7 +64,9 @@ def open_tunnel(
         yield {"KUBE_PROXY_URL": proxy_url, "KUBECONFIG": str(kubeconfig)}
 
 
-def _way_in(target: Target, instances: Sequence[Node], request: ConnectionRequest) -> tuple[Node, Route]:
+def _first_reachable(
+    target: Target, instances: Sequence[Node], request: ConnectionRequest
+) -> tuple[Node, Route]:
     running = [node for node in instances if node.state == "running"]
     candidates = sorted(running, key=lambda node: _LASTING_FIRST.index(node.kind))[:_NODES_TRIED]
     if request.jump_host:
@@ -86,7 +88,7 @@ def _way_in(target: Target, instances: Sequence[Node], request: ConnectionReques
 
 
 def _require_answer(cluster: Any, proxy_url: str, node: Node) -> None:
-    """Any reply will do, a 401 too: it shows that the way is open and the certificate is the cluster's."""
+    """Any reply will do, a 401 too: it shows that the API can be reached and that the certificate is the cluster's."""
     api = Api(
         cluster["endpoint"], cluster["certificateAuthority"]["data"], "", timeout=20, proxy_url=proxy_url
     )

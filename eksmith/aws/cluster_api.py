@@ -45,7 +45,7 @@ class ClusterApi:
             raise ApiUnavailableError(f"there is no cluster {name}") from error
         except ClientError as error:
             if is_denied(error):
-                raise ApiUnavailableError("you may not call eks:DescribeCluster") from error
+                raise ApiUnavailableError("AWS denied eks:DescribeCluster") from error
             raise
         if not cluster.get("endpoint"):
             raise ApiUnavailableError(f"the cluster is {cluster['status']}")

@@ -60,7 +60,7 @@ def _explain_refusal(error: exceptions.ClientError) -> str:
         return "AWS refused the MFA code. Wait for the next one, since each works once, or check mfa_serial."
     if code in _DENIED:
         return (
-            f"You may not assume the role ({message}). If it is aws.assume_role or the kubeconfig's, set"
+            f"You aren't allowed to assume the role ({message}). If it is aws.assume_role or the kubeconfig's, set"
             " EKSMITH_ASSUME_ROLE to another role, or empty for none. Otherwise check role_arn in your profile."
         )
     return f"AWS refused {error.operation_name} ({code}): {message}"

@@ -33,7 +33,9 @@ def doctor(
     ] = None,
     logs: Annotated[
         bool,
-        typer.Option("--logs", help="Also fetch NODE's boot logs, over SSH or else from the EC2 console."),
+        typer.Option(
+            "--logs", help="Also print NODE's boot logs, or its EC2 console output if they can't be read."
+        ),
     ] = False,
     before_destroy: Annotated[
         bool,

@@ -18,14 +18,14 @@ def missing_policy(
     attached = facts.read.every("iam", "list_attached_role_policies", "AttachedPolicies", RoleName=role)
     if any(each["PolicyName"] == wanted for each in attached):
         return
+    is_ours = bool(facts.built and not facts.built.cluster.role)
     registered = (facts.registered(node) or {} for node in nodes)
     # A policy of the owner's may grant the same.
-    if not facts.built and any(capacity in each.get("status", {}).get("capacity", {}) for each in registered):
+    if not is_ours and any(capacity in each.get("status", {}).get("capacity", {}) for each in registered):
         return
     command = aws_command(
         facts, "iam attach-role-policy", role_name=role, policy_arn=policy_arn(wanted, facts.partition)
     )
-    is_ours = bool(facts.built and not facts.built.cluster.role)
     yield Fault(
         f"{symptom}: the cluster's IAM role lacks {wanted}.",
         [f"{role} doesn't have {wanted} attached"],

@@ -21,12 +21,19 @@ def agent_status(facts: Facts, node: Node) -> str:
     return facts.read.once("agents", ask, service="ssm").get(node.instance_id, "not registered")
 
 
-def is_stranded(facts: Facts, node: Node) -> bool:
-    """Whether no route into it is open. On a cluster that eksmith built, the file says which should be."""
+def _routes(facts: Facts) -> RouteSurvey:
+    return facts.read.once("routes", lambda: RouteSurvey(facts.target, facts.running))
+
+
+def runs_sshd(facts: Facts, node: Node) -> bool:
+    return _routes(facts).machines.machine(node).runs_sshd
+
+
+def is_unreachable(facts: Facts, node: Node) -> bool:
+    """Whether no route to it is open. False on a cluster that eksmith built, whose routes are checked one by one."""
     if facts.built or node.is_auto_mode or agent_status(facts, node) == "Online":
         return False
-    survey = facts.read.once("routes", lambda: RouteSurvey(facts.target, facts.running))
-    verdicts = [survey.verdict(node, route) for route in (Route.EICE, Route.DIRECT)]
+    verdicts = [_routes(facts).verdict(node, route) for route in (Route.EICE, Route.DIRECT)]
     if any(each.state is State.OPEN for each in verdicts):
         return False
     if doubt := next((each.reason for each in verdicts if each.state is State.UNKNOWN), None):
@@ -38,9 +45,11 @@ def is_stranded(facts: Facts, node: Node) -> bool:
 
 
 def needs_agent(facts: Facts, launch: LaunchSettings) -> bool:
+    if launch.is_auto_mode:
+        return False
     if wants_agents(facts) and (facts.built or launch.is_ours):
         return True
-    return any(is_stranded(facts, node) for node in launch.nodes)
+    return any(is_unreachable(facts, node) for node in launch.nodes)
 
 
 def open_endpoint_route(facts: Facts, node: Node) -> str:
@@ -48,7 +57,7 @@ def open_endpoint_route(facts: Facts, node: Node) -> str:
     group, endpoint = own_group(facts, node.security_group_ids), facts.vpc.connect_endpoint
     if endpoint:
         return admit_endpoint(facts.aws, group, next(iter(endpoint.get("SecurityGroupIds", [])), group))
-    # A VPC takes one endpoint, so every node's fix names the same subnet and security group.
+    # A VPC can have only one endpoint, so every node's fix names the same subnet and security group.
     first = facts.running[0]
     peer = own_group(facts, first.security_group_ids)
     return f"{create_endpoint(facts.aws, first.subnet_id, peer)}\n{admit_endpoint(facts.aws, group, peer)}"

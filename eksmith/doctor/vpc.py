@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from eksmith.access.connect_endpoints import current_endpoint
 from eksmith.doctor.check import CannotTellError
 from eksmith.doctor.reader import Reader
 
@@ -43,12 +44,8 @@ class Vpc:
 
     @property
     def connect_endpoint(self) -> Any:
-        """None if there is none. Failed ones stay listed beside the one that replaced them."""
-        found = self._list("describe_instance_connect_endpoints", "InstanceConnectEndpoints")
-        present = [each for each in found if each["State"] != "delete-complete"]
-        return min(
-            present, key=lambda each: each["State"].startswith(("delete", "create-failed")), default=None
-        )
+        """None if there is none."""
+        return current_endpoint(self._list("describe_instance_connect_endpoints", "InstanceConnectEndpoints"))
 
     def groups(self, ids: tuple[str, ...] | list[str]) -> list[Any]:
         known = self.security_groups

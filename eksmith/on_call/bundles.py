@@ -1,4 +1,4 @@
-"""A node's log bundle: what the node gives, and what AWS has of it."""
+"""A node's log bundle: its own logs, its EC2 console output and the instance's description."""
 
 import io
 import json
@@ -22,6 +22,7 @@ from eksmith.on_call.node_diagnostic import Capture, capture_logs
 from eksmith.on_call.node_logs import Log, console_output, logs_by_run_command, logs_over_ssh
 
 _CUT_MARK = "[eksmith: truncated. The earlier part of this log is still on the node.]\n"
+_SOURCES = {"ssh": "SSH", "run-command": "SSM Run Command", "node-diagnostic": "The NodeDiagnostic"}
 
 
 @dataclass
@@ -30,19 +31,19 @@ class Bundle:
     source: str = "aws"
     """`ssh`, `run-command` or `node-diagnostic`, or `aws` when none reached the node."""
     failures: dict[str, str] = field(default_factory=dict)
-    """Why each way that was tried in vain failed."""
+    """The reason, for each source that was tried and failed."""
     logs: dict[str, Log] = field(default_factory=dict)
     capture: Capture | None = None
     """What an Auto Mode node gives in place of single logs."""
 
     @property
     def has_logs(self) -> bool:
-        return bool(self.capture) or any(not log.error for log in self.logs.values())
+        return bool(self.capture) or any(log.text and not log.error for log in self.logs.values())
 
     def warnings(self) -> Iterator[str]:
         if self.source == "aws":
-            why = " ".join(f"By {way}: {failure}" for way, failure in self.failures.items())
-            yield f"The node gave no logs, so the bundle has only what AWS has. {why}"
+            reasons = " ".join(f"{_SOURCES[source]} failed: {why}" for source, why in self.failures.items())
+            yield f"Only the EC2 console output and the instance's description are saved. {reasons}"
         if self.capture and self.capture.warning:
             yield self.capture.warning
         for name, log in self.logs.items():
@@ -103,24 +104,26 @@ def collect_bundle(
     bucket: str | None = None,
 ) -> Bundle:
     bundle = Bundle(node)
-    ways: dict[str, Callable[[], dict[str, Log]]] = {
+    sources: dict[str, Callable[[], dict[str, Log]]] = {
         "ssh": lambda: logs_over_ssh(target, node, system.bundle_logs, request, stop),
-        "run-command": lambda: logs_by_run_command(target.aws, node, system, start_admin, stop),
+        "run-command": lambda: logs_by_run_command(
+            target.aws, node, system, system.bundle_logs, start_admin, stop
+        ),
     }
     if system.shell != "bash":
-        del ways["ssh"]
+        del sources["ssh"]
 
     def diagnose() -> dict[str, Log]:
         bundle.capture = capture_logs(target, node, bucket, stop)
         return {}
 
-    for way, fetch in ({"node-diagnostic": diagnose} if node.is_auto_mode else ways).items():
+    for source, fetch in ({"node-diagnostic": diagnose} if node.is_auto_mode else sources).items():
         try:
             with explained():
-                bundle.source, bundle.logs = way, fetch()
+                bundle.source, bundle.logs = source, fetch()
             break
         except UserError as error:
-            bundle.failures[way] = str(error)
+            bundle.failures[source] = str(error)
     try:
         with explained():
             bundle.logs["console"] = Log(console_output(target.aws, node))

@@ -13,7 +13,7 @@ from uuid import uuid4
 from botocore.exceptions import ClientError
 
 from eksmith.access.inventory import Node
-from eksmith.aws import ApiUnavailableError, ClusterApi
+from eksmith.aws import ApiUnavailableError, ClusterApi, is_denied
 from eksmith.aws.target import Target
 from eksmith.errors import UserError
 
@@ -21,7 +21,7 @@ DIAGNOSTICS = "/apis/eks.amazonaws.com/v1alpha1/nodediagnostics"
 PATIENCE_SECONDS = 300
 POLL_SECONDS = 2.0
 _MOST_BYTES = 500 * 2**20
-_USE_A_BUCKET = "With --bucket NAME, the node uploads them to a bucket of yours instead."
+_USE_A_BUCKET = "Add --bucket NAME to have the node upload its logs to your S3 bucket instead."
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,10 @@ def _through_bucket(target: Target, api: ClusterApi, node: Node, bucket: str, st
     try:
         warning = _capture(api, node, url, stop)
         return Capture(_within_limit(s3.get_object(**place)["Body"].read(_MOST_BYTES + 1)), warning)
+    except ClientError as error:
+        if not is_denied(error):
+            raise
+        raise UserError(f"AWS denied reading the logs from {bucket}. Allow s3:GetObject on it.") from error
     finally:
         with suppress(ClientError):
             s3.delete_object(**place)
@@ -81,8 +85,8 @@ def _capture(api: ClusterApi, node: Node, destination: str, stop: Event) -> str:
     }
     if (status := api.send("POST", DIAGNOSTICS, body)) != 201:
         reasons = {
-            403: "You may not create a NodeDiagnostic. Ask one of the cluster's admins to run this.",
-            404: "The cluster has no NodeDiagnostic kind.",
+            403: "You aren't allowed to create a NodeDiagnostic. Ask one of the cluster's admins to run this.",
+            404: "The cluster doesn't have the NodeDiagnostic CRD, which EKS installs with Auto Mode.",
             # It may be someone's packet capture.
             409: "The node already has a NodeDiagnostic. If nobody is using it, run"
             f" `kubectl delete nodediagnostic {node.name}`.",
@@ -97,10 +101,13 @@ def _capture(api: ClusterApi, node: Node, destination: str, stop: Event) -> str:
     reason, message = completed.get("reason", ""), completed.get("message", "")
     if not reason.startswith("Success"):
         if destination == "node":
-            raise UserError(f"The node's agent failed: {message}. {_USE_A_BUCKET}")
+            raise UserError(f"The node's monitoring agent failed: {message}. {_USE_A_BUCKET}")
         # The URL is as good as a key, and the message is saved in the bundle.
-        raise UserError(f"The node's agent failed: {message.replace(destination, 'the bucket')}.")
-    return "" if reason == "Success" else "The node's agent couldn't read some of its logs."
+        raise UserError(
+            f"The node's monitoring agent failed: {message.replace(destination, 'the bucket')}. Check that the"
+            " bucket is in the cluster's region, and that you have s3:PutObject on it."
+        )
+    return "" if reason == "Success" else "The node's monitoring agent couldn't read some of its logs."
 
 
 def _completion(api: ClusterApi, node: Node, stop: Event) -> Any:
@@ -112,5 +119,5 @@ def _completion(api: ClusterApi, node: Node, stop: Event) -> Any:
             if completed := each.get("state", {}).get("completed"):
                 return completed
         if stop.wait(POLL_SECONDS):
-            raise UserError("It was interrupted.")
-    raise UserError(f"The node's agent didn't answer in {PATIENCE_SECONDS // 60} minutes.")
+            raise UserError("You pressed Ctrl-C before the node answered.")
+    raise UserError(f"The node's monitoring agent didn't answer in {PATIENCE_SECONDS // 60} minutes.")

@@ -66,7 +66,7 @@ def logs_over_ssh(
 
 
 def logs_by_run_command(
-    aws: Aws, node: Node, system: NodeOs, start_admin: bool, stop: Event
+    aws: Aws, node: Node, system: NodeOs, logs: Mapping[str, str], start_admin: bool, stop: Event
 ) -> dict[str, Log]:
     def run(script: str) -> Result:
         (result,) = RunCommand(aws, Job(script, _SECONDS), stop).run([node])
@@ -78,14 +78,14 @@ def logs_by_run_command(
     admin, name = system.admin_container, f"eksmith-logs-{secrets.token_hex(8)}"
     file = windows.StagedLogs(name) if system.shell == "powershell" else _StagedLogs(name)
     prefix = f"{admin.enter} " if admin else ""
-    commands = {log: prefix + each for log, each in system.bundle_logs.items()}
+    commands = {log: prefix + each for log, each in logs.items()}
     reading = _Reading(commands, _BYTES_BY_RUN_COMMAND)
     stage = file.stage(commands.values(), reading.mark, _BYTES_BY_RUN_COMMAND)
     staged = run(f"{_reach(admin, start_admin)}\n{stage}" if admin else stage)
     try:
         size = _stdout(staged).strip()
         if not re.fullmatch(r"[0-9]{1,9}", size) or int(size) > 2 * reading.most_bytes:
-            raise UserError("The node didn't say how large its logs are.")
+            raise UserError("The node's reply wasn't the size of its logs, so they couldn't be fetched.")
         with ThreadPoolExecutor(_PIECES_AT_ONCE) as pool:
             data = base64.b64decode("".join(pool.map(piece, range(0, int(size), _PIECE))))
         if data.startswith(_GZIP):
@@ -99,7 +99,6 @@ def logs_by_run_command(
 
 
 def console_output(aws: Aws, node: Node) -> str:
-    """botocore decodes it."""
     ec2 = aws.client("ec2")
     try:
         reply = ec2.get_console_output(InstanceId=node.instance_id, Latest=True)
@@ -130,7 +129,7 @@ class _StagedLogs:
 
 
 class _Reading:
-    """One script that prints the end of each log, and the way back from its output."""
+    """One script that prints the end of each log, and the parser of its output."""
 
     def __init__(self, commands: Mapping[str, str], bytes_each: int) -> None:
         self._names, self._bytes_each, self.mark = list(commands), bytes_each, secrets.token_hex(8)
@@ -138,7 +137,7 @@ class _Reading:
         self.script = _printing(commands.values(), self.mark, bytes_each)
 
     def parse(self, output: str) -> dict[str, Log]:
-        logs = dict.fromkeys(self._names, Log(error="The node's answer ended before this log."))
+        logs = dict.fromkeys(self._names, Log(error="The node's output ended before this log began."))
         parts = re.split(rf"{self.mark} (\d+)\n", output)
         for name, text, status in zip(self._names, parts[::2], parts[1::2], strict=False):
             size = len(f"{text}{self.mark} {status}\n".encode())
@@ -160,5 +159,7 @@ def _reach(admin: AdminContainer, start: bool) -> str:
 def _stdout(result: Result) -> str:
     if result.status is not Status.SUCCEEDED:
         said = " ".join(result.stderr.text.split())[:500]
-        raise UserError(result.reason or said or f"It exited with {result.exit_code}.")
+        raise UserError(
+            result.reason or said or f"The command that reads the logs exited with {result.exit_code}."
+        )
     return result.stdout.text

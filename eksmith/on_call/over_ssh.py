@@ -41,9 +41,13 @@ def run_over_ssh(
 ) -> Result:
     """Keeps the first `limit` bytes of each stream."""
     if stop.is_set():
-        return Result(node, Status.CANCELLED, reason="It was not sent.")
+        return Result(node, Status.CANCELLED, reason="The command wasn't sent.")
     if node.is_windows:
-        return Result(node, Status.UNREACHABLE, reason="On Windows, eksmith runs commands only through SSM.")
+        return Result(
+            node,
+            Status.UNREACHABLE,
+            reason="eksmith runs commands on Windows only through SSM Run Command, and not over SSH.",
+        )
     try:
         require_tool("ssh")
         with explained(), open_connection(target, node, request) as connection:
@@ -76,15 +80,15 @@ def _run(connection: Connection, job: Job, stop: Event, limit: int) -> Result:
     stdout, stderr = (_after(started, each) for each in (raw_stdout, raw_stderr))
     overdue = time.monotonic() - began >= job.timeout_seconds
     if code is None and stop.is_set():
-        status, reason = Status.CANCELLED, "It may have run, in part or whole."
+        status, reason = Status.CANCELLED, "Some or all of the command may have run."
     elif started not in raw_stdout.text:
         said = " ".join(raw_stderr.text.split())
-        return Result(node, Status.UNREACHABLE, reason=said or "ssh gave no answer.")
+        return Result(node, Status.UNREACHABLE, reason=said or "ssh didn't connect, and printed no error.")
     elif code is None or (code in _STOPPED_BY_TIMEOUT and overdue):
-        status, reason, code = Status.TIMED_OUT, f"It was stopped after {job.timeout_seconds} s.", None
+        status, reason, code = Status.TIMED_OUT, job.timeout_reason, None
     else:
         status = Status.FAILED if code else Status.SUCCEEDED
-        reason = "ssh also exits with 255 when the connection breaks." if code == _SSH_FAILED else ""
+        reason = "That status can also mean that the SSH connection broke." if code == _SSH_FAILED else ""
     return Result(node, status, "ssh", reason, code, stdout, stderr)
 
 

@@ -13,7 +13,7 @@ def output_lines(result: Result, output: Output) -> Iterator[str]:
         for line in output.text.removesuffix("\n").split("\n"):
             yield f"{_label(result)} | {printable(line.removesuffix(chr(13)))}"
     if output.truncated:
-        yield f"{_label(result)} ! The output is truncated here. `eksmith ssh` has no limit."
+        yield f"{_label(result)} ! The output is truncated. To see all of it, run `eksmith ssh NODE -- COMMAND`."
 
 
 def failure_lines(result: Result) -> list[str]:

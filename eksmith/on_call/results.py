@@ -1,4 +1,4 @@
-"""A command for nodes, and what came of it on each."""
+"""A command for nodes, and its result on each."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -14,6 +14,10 @@ class Job:
     timeout_seconds: int
     powershell: str | None = None
     """What a Windows node runs, as SYSTEM, if not `script`."""
+
+    @property
+    def timeout_reason(self) -> str:
+        return f"The command was stopped after {self.timeout_seconds} seconds."
 
 
 class Status(StrEnum):

@@ -47,7 +47,7 @@ class RunCommand:
         """By command id, then by instance id."""
 
     def run(self, nodes: Sequence[Node]) -> Iterator[Result]:
-        """A result for each node as it ends. One with no `via` was sent nothing, so another way may be tried."""
+        """A result for each node as it ends. One with no `via` was sent nothing, so SSH may be tried."""
         for is_windows in (False, True):
             alike = [node for node in nodes if node.is_windows == is_windows]
             for start in range(0, len(alike), _NODES_A_CALL):
@@ -65,7 +65,7 @@ class RunCommand:
 
     def _send(self, nodes: Sequence[Node]) -> Iterator[Result]:
         if self._stop.is_set():
-            yield from (Result(node, Status.CANCELLED, reason="It was not sent.") for node in nodes)
+            yield from (Result(node, Status.CANCELLED, reason="The command wasn't sent.") for node in nodes)
             return
         document, commands = _document_for(nodes[0], self._job)
         send = partial(
@@ -82,7 +82,7 @@ class RunCommand:
             Comment="eksmith",
         )
         try:
-            self._waiting[self._patiently(send)["Command"]["CommandId"]] = {n.instance_id: n for n in nodes}
+            self._waiting[self._retrying(send)["Command"]["CommandId"]] = {n.instance_id: n for n in nodes}
         except (BotoCoreError, ClientError) as error:
             if error_code(error) in _BAD_NODE and len(nodes) > 1:
                 yield from self._send(nodes[: len(nodes) // 2])
@@ -92,7 +92,7 @@ class RunCommand:
             ):
                 yield from (Result(node, Status.UNREACHABLE, reason=_why(error)) for node in nodes)
             else:
-                reason = f"SSM didn't say whether it took the command. {_why(error)}"
+                reason = f"SSM didn't confirm the command, so it may or may not have run. {_why(error)}"
                 yield from (Result(node, Status.UNKNOWN, "run-command", reason) for node in nodes)
 
     def _collect(self, command_id: str, readers: ThreadPoolExecutor) -> Iterator[Result]:
@@ -121,7 +121,7 @@ class RunCommand:
             PaginationConfig={"PageSize": _NODES_A_CALL},
         )
         try:
-            invocations = self._patiently(lambda: list(pages()))
+            invocations = self._retrying(lambda: list(pages()))
         except ClientError as error:
             if is_denied(error):  # Many roles have only GetCommandInvocation, so each node is asked.
                 return set(self._waiting[command_id])
@@ -136,7 +136,7 @@ class RunCommand:
             return None
         get = self._aws.client("ssm").get_command_invocation
         try:
-            invocation = self._patiently(partial(get, CommandId=command_id, InstanceId=node.instance_id))
+            invocation = self._retrying(partial(get, CommandId=command_id, InstanceId=node.instance_id))
         except ClientError as error:
             if error_code(error) != "InvocationDoesNotExist":
                 raise
@@ -146,10 +146,10 @@ class RunCommand:
     def _result(self, node: Node, invocation: Any) -> Result:
         details, code = invocation["StatusDetails"].replace(" ", ""), invocation["ResponseCode"]
         status, reason = {
-            "ExecutionTimedOut": (Status.TIMED_OUT, f"It was stopped after {self._job.timeout_seconds} s."),
+            "ExecutionTimedOut": (Status.TIMED_OUT, self._job.timeout_reason),
             "DeliveryTimedOut": (Status.UNREACHABLE, "The node's SSM agent didn't answer in time."),
             "Undeliverable": (Status.UNREACHABLE, "SSM couldn't deliver the command."),
-            "Cancelled": (Status.CANCELLED, "Someone cancelled it in SSM."),
+            "Cancelled": (Status.CANCELLED, "Someone cancelled the command in SSM."),
         }.get(details, (Status.FAILED, f"SSM reports {details}."))
         exited = details in ("Success", "Failed") and code >= 0
         if exited and (code or details == "Success"):
@@ -163,16 +163,20 @@ class RunCommand:
 
     def _cancel(self, command_id: str) -> Iterator[Result]:
         status = Status.CANCELLED if self._stop.is_set() else Status.UNKNOWN
-        reason = "It may have run, in part or whole." if self._stop.is_set() else "No result came in time."
+        reason = (
+            "Some or all of the command may have run."
+            if self._stop.is_set()
+            else "SSM gave no result in time. The command may have run."
+        )
         try:
-            self._patiently(partial(self._aws.client("ssm").cancel_command, CommandId=command_id))
+            self._retrying(partial(self._aws.client("ssm").cancel_command, CommandId=command_id))
         except (BotoCoreError, ClientError) as error:
             status, reason = Status.UNKNOWN, f"Command {command_id} may still be running. {_why(error)}"
         for node in self._waiting.pop(command_id).values():
             yield Result(node, status, "run-command", reason)
 
     @staticmethod
-    def _patiently(call: Callable[[], Any]) -> Any:
+    def _retrying(call: Callable[[], Any]) -> Any:
         """The whole account shares SSM's rate, and botocore's retries run out when many calls are throttled."""
         for attempt in range(1, _TRIES):
             try:
@@ -200,5 +204,5 @@ def _output(text: str, limit: int) -> Output:
 
 def _why(error: BotoCoreError | ClientError) -> str:
     if isinstance(error, ClientError) and is_denied(error):
-        return f"You may not call ssm:{error.operation_name}."
+        return f"AWS denied ssm:{error.operation_name}."
     return explain(error)

@@ -57,7 +57,7 @@ def compare(project: Project, base_stacks: Sequence[Stack], stacks: Sequence[Sta
     plans = [_compare_stack(old.get(name), stack) for name, stack in new.items()]
     if plans and (gone := sorted(set(old) - set(new))):
         plans[0].warnings.append(
-            f"No longer in the app, so a deploy leaves them as they are: {', '.join(gone)}."
+            f"These stacks are no longer in the app, so a deploy leaves their resources as they are: {', '.join(gone)}."
         )
         plans[0].refusals += _refusals_of_dropping([old[name].stack for name in gone], stacks)
     return Plan(plans, offline=True)

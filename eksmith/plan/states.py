@@ -47,15 +47,20 @@ class StateReader:
         kind, settings = stack.backend
         if kind == "local":
             file = _local_file(self._project, stack, settings)
-            text = file.read_text() if file.exists() else ""
+            try:
+                content = file.read_bytes() if file.exists() else b""
+            except OSError as error:
+                raise UserError(f"Can't read the state {file}: {error.strerror}.") from error
         elif is_plain_s3(kind, settings):
-            text = self._bucket(settings).read(settings["key"]).decode()
+            content = self._bucket(settings).read(settings["key"])
         else:
-            text = _pulled(stack, self._terraform)
+            content = _pulled(stack, self._terraform).encode()
         try:
-            return dict(json.loads(text.strip() or "{}"))
-        except ValueError as error:
-            raise UserError(f"Its state is not JSON ({error}). Restore it from a backup.") from error
+            return dict(json.loads(content.strip() or b"{}"))
+        except (ValueError, TypeError) as error:
+            raise UserError(
+                f"The stack's state isn't a JSON object ({error}). Restore it from a backup."
+            ) from error
 
     def _bucket(self, settings: Mapping[str, Any]) -> "Bucket":
         from eksmith.state.bucket import Bucket

@@ -30,6 +30,10 @@ class Bucket:
                 return bytes(self._s3.get_object(Bucket=self._name, Key=key)["Body"].read())
             except self._s3.exceptions.NoSuchKey:
                 return b""
+            except self._s3.exceptions.NoSuchBucket as error:
+                raise UserError(
+                    f"The state bucket {self._name} doesn't exist. Create it, or correct `state.bucket`."
+                ) from error
             except self._s3.exceptions.ClientError as error:
                 if not is_denied(error):
                     raise

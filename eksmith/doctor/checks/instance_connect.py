@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from constructs_lib.node_kinds import EC2_KINDS
-from eksmith.access.security_groups import Direction
+from eksmith.access.connect_endpoints import is_broken
+from eksmith.access.security_groups import SSH_PORT, Direction
 from eksmith.doctor.check import CannotTellError, Check, Fault
 from eksmith.doctor.checks.network_acls import between, judge_crossings
 from eksmith.doctor.checks.security_groups import lets_through
@@ -11,8 +12,6 @@ from eksmith.doctor.facts import Facts
 from eksmith.doctor.fixes import allow_port, own_group, redeploy
 from eksmith.doctor.launch_settings import LaunchSettings
 from eksmith.doctor.vpc import hidden_by_owner
-
-_SSH = 22
 
 
 def _vpcs(facts: Facts) -> list[str]:
@@ -36,7 +35,7 @@ def _judge_endpoint(facts: Facts, vpc_id: str) -> Iterator[Fault]:
     state = f"{endpoint['InstanceConnectEndpointId']} is {endpoint['State']}"
     if endpoint["State"] == "create-in-progress":
         raise CannotTellError(state, "Run doctor again in a few minutes.")
-    if endpoint["State"].startswith(("create-failed", "delete")):
+    if is_broken(endpoint):
         evidence = list(filter(None, [state, endpoint.get("StateMessage")]))
         yield Fault(
             "You can't SSH through Instance Connect: the endpoint has failed or is being deleted.",
@@ -61,15 +60,15 @@ def _judge_rule(facts: Facts, launch: LaunchSettings) -> Iterator[Fault]:
     def fix(group: str, direction: Direction, peer: str) -> str:
         if facts.built and launch.is_ours:
             return f"Run {redeploy(facts, 'eice')}. Check that the instances have the node security group."
-        return f"Allow it with: {allow_port(facts, group, direction, _SSH, peer)}."
+        return f"Allow it with: {allow_port(facts, group, direction, SSH_PORT, peer)}."
 
-    if not lets_through(facts, nodes, "IpPermissions", _SSH, own, [subnet]):
+    if not lets_through(facts, nodes, "IpPermissions", SSH_PORT, own, [subnet]):
         evidence = f"no rule of {', '.join(nodes)} allows inbound port 22 from {', '.join(own)}"
         yield Fault(summary, [evidence], fix(node_group, "IpPermissions", endpoint_group), launch.scope)
-    if not lets_through(facts, own, "IpPermissionsEgress", _SSH, nodes, [launch.subnet_id]):
+    if not lets_through(facts, own, "IpPermissionsEgress", SSH_PORT, nodes, [launch.subnet_id]):
         evidence = f"no rule of {', '.join(own)} allows outbound port 22 to {', '.join(nodes)}"
         yield Fault(summary, [evidence], fix(endpoint_group, "IpPermissionsEgress", node_group), launch.scope)
-    crossings = between(facts.vpc, subnet, launch.subnet_id, _SSH, "the Instance Connect Endpoint")
+    crossings = between(facts.vpc, subnet, launch.subnet_id, SSH_PORT, "the Instance Connect Endpoint")
     yield from judge_crossings(facts, crossings, launch, follows=["network-acls"])
 
 

@@ -1,4 +1,4 @@
-"""What each instance has managed to do. Most of these are symptoms, which an earlier check explains."""
+"""Whether each instance runs, has joined and is Ready. Most of these are symptoms, which an earlier check explains."""
 
 import base64
 from collections.abc import Iterator
@@ -13,7 +13,13 @@ from eksmith.doctor.facts import GRACE, Facts
 from eksmith.doctor.fixes import aws_command
 from eksmith.doctor.launch_settings import origin_of
 from eksmith.doctor.reader import condition_of
-from eksmith.doctor.ssm_agent import agent_status, is_stranded, open_endpoint_route, wants_agents
+from eksmith.doctor.ssm_agent import (
+    agent_status,
+    is_unreachable,
+    open_endpoint_route,
+    runs_sshd,
+    wants_agents,
+)
 
 _REACHING_AWS = ("instance-profile", "vpc-dns", "routes", "vpc-endpoints", "egress", "network-acls")
 JOIN_CAUSES = (
@@ -62,14 +68,19 @@ def _with_agents(facts: Facts) -> list[Node]:
     if wants_agents(facts):
         return [node for node in facts.running if not node.is_auto_mode]
     nodes = [] if facts.built else facts.running
-    return [node for node in nodes if agent_status(facts, node) == "Online" or is_stranded(facts, node)]
+    return [node for node in nodes if agent_status(facts, node) == "Online" or is_unreachable(facts, node)]
 
 
 def _judge_agent(facts: Facts, node: Node) -> Iterator[Fault]:
     if (status := agent_status(facts, node)) == "Online":
         return
     _wait_for_boot(facts, node)
-    if is_stranded(facts, node):
+    if not runs_sshd(facts, node):
+        summary = (
+            "You can't open a shell on the nodes: the SSM agent isn't connected, and they run no SSH server."
+        )
+        fix = "Look for the cause with `eksmith doctor NODE --logs`. If the agent stays offline, replace the node."
+    elif is_unreachable(facts, node):
         summary = "You can't open a shell on the nodes: the SSM agent isn't connected, and port 22 can't be reached."
         fix = open_endpoint_route(facts, node)
     else:

@@ -116,7 +116,7 @@ def test_nodes_are_chosen_by_the_names_that_their_makers_give(monkeypatch):
     assert chosen(groups=["ng-1"], pools=["web"]) == [1, 2]
     assert chosen(everything=True) == [0, 1, 2]
     for wrong, says in [
-        ({"groups": ["ng"]}, "These have nodes: ng-1, web-"),
+        ({"groups": ["ng"]}, "These node groups have nodes: ng-1, web-"),
         ({"labels": ["a=b"]}, "Can't choose nodes by label"),
         ({"labels": [""]}, "--label is empty"),
         ({}, "Choose the nodes"),

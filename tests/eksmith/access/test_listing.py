@@ -4,6 +4,8 @@ from eksmith.access.inventory import list_instances
 from eksmith.access.listing import as_json, as_table, survey
 from eksmith.access.naming import choose
 from eksmith.access.picker import pick
+from eksmith.access.route import Route
+from eksmith.access.routes import RouteSurvey
 from eksmith.aws.target import Target
 from eksmith.errors import UserError
 from tests.support.canned_instances import CannedInstances, instance, ssh_rule
@@ -67,6 +69,23 @@ def test_a_route_is_open_only_on_evidence(changes, expected):
     vars(account).update(changes)
     (entry,) = survey(Target.of(account.aws, CONFIG), print)
     assert [route["state"] for route in as_json(entry)["routes"].values()] == expected
+
+
+def test_a_failed_endpoint_does_not_hide_the_one_that_replaced_it():
+    account = CannedInstances([instance(0)])
+    (working,) = account.DescribeInstanceConnectEndpoints()["InstanceConnectEndpoints"]
+    both = [working, working | {"InstanceConnectEndpointId": "eice-0bbbbbbbb", "State": "create-failed"}]
+    account.DescribeInstanceConnectEndpoints = lambda **_: {"InstanceConnectEndpoints": both}
+    (entry,) = survey(Target.of(account.aws, CONFIG), print)
+    assert entry.routes["eice"].state == "open"
+
+
+def test_a_closed_route_names_one_that_is_open():
+    account = CannedInstances([instance(0)])
+    account.offline, target = {account.instances[0]["InstanceId"]}, Target.of(account.aws, CONFIG)
+    (node,) = list_instances(target)
+    with pytest.raises(UserError, match="Use --via eice, which is open"):
+        RouteSurvey(target, [node]).choose(node, Route.SSM)
 
 
 @pytest.fixture(scope="module")

@@ -4,32 +4,13 @@ import json
 import re
 import shlex
 
-import pytest
-
-from eksmith.aws import ClusterApi
-from eksmith.aws.target import choose_target
 from eksmith.doctor.before_destroy import blockers_of
-from eksmith.doctor.run_checks import examine_target
-from tests.support.emulated_aws import serve
-from tests.support.owned_cluster import OwnedCluster
-
-
-@pytest.fixture
-def cluster(monkeypatch, tmp_path):
-    with serve() as aws:
-        monkeypatch.chdir(tmp_path)
-        monkeypatch.setenv("AWS_ENDPOINT_URL", aws.url)
-        built = OwnedCluster(aws)
-        monkeypatch.setattr(ClusterApi, "connect", lambda *_: built.objects)
-        yield built
-
-
-def target_of(cluster):
-    return choose_target(cluster=cluster.name, region="us-east-1")
+from eksmith.doctor.run_checks import examine, examine_target
+from tests.support.config_files import platform
 
 
 def on_auto_mode(cluster):
-    results = examine_target(target_of(cluster))
+    results = examine_target(cluster.target)
     return {each.code: each for each in results if each.code.startswith("auto-mode-")}
 
 
@@ -80,4 +61,16 @@ def test_deletion_protection_blocks_a_destroy_and_auto_modes_load_balancer_does_
     )
     for is_protected, expected in ((True, [cluster.name]), (False, [])):
         cluster.eks.update_cluster_config(name=cluster.name, deletionProtection=is_protected)
-        assert [each.id for each in blockers_of(target_of(cluster))] == expected
+        assert [each.id for each in blockers_of(cluster.target)] == expected
+
+
+def test_only_the_other_nodes_of_a_platform_need_the_ssm_agents_policy(cluster):
+    def status():
+        results = examine(cluster.target.aws, platform(name=cluster.name))
+        return [each.status for each in results if each.code == "ssm-policy"]
+
+    cluster.detach("AmazonSSMManagedInstanceCore")
+    assert "problem" in status()
+    pool = {"Key": "eks:kubernetes-node-pool-name", "Value": "system"}
+    cluster.ec2.create_tags(Resources=[cluster.instance], Tags=[pool])
+    assert "problem" not in status()

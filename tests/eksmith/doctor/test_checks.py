@@ -202,3 +202,15 @@ def test_the_docs_list_every_code():
     section = (REPOSITORY / "docs/troubleshooting.md").read_text().partition("## Checks")[2]
     listed = re.findall(r"^\| `([a-z0-9-]+)` \|", section, re.M)
     assert listed == [check.code for check in [*FIRST_CHECKS, *CLUSTER_CHECKS]]
+
+
+def test_ssh_is_not_advised_for_a_node_that_runs_no_sshd():
+    image = {"ImageId": "ami-1", "Name": "Windows_Server-2022-English-Core-EKS_Optimized-1.33-2026.01.01"}
+    profile = {"Arn": "arn:aws:iam::123456789012:instance-profile/nodes"}
+    found = problems(
+        describe_instances=listing(instance(1, Platform="windows", IamInstanceProfile=profile)),
+        describe_images={"Images": [image]},
+        describe_instance_information={"InstanceInformationList": []},
+    )
+    assert "no SSH server" in found["ssm-agent"].summary
+    assert "eice" not in found["ssm-agent"].fix

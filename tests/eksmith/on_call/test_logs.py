@@ -37,6 +37,8 @@ def test_a_node_that_nothing_reaches_gets_what_aws_has(fleet, monkeypatch):
     assert (report["source"], set(report["failures"])) == ("aws", {"ssh", "run-command"})
     assert files["console.log"] == "Kernel panic\n"
     assert json.loads(files["instance.json"])["InstanceId"] == id
+    monkeypatch.setitem(CONSOLES, id, "")
+    assert fleet.eksmith("logs", id).exit_code == 1
 
 
 @pytest.mark.long

@@ -34,18 +34,24 @@ def test_each_node_gets_the_command_for_its_own_shell(fleet, agent):
     }
 
 
-def test_its_logs_come_by_run_command_and_the_staged_file_is_removed(fleet, agent):
-    (id,), scripts = fleet.launch(system="Windows_Server-2019"), []
+def stage_logs(agent, *logs):
+    """Has the node answer with each text and exit status. Returns the scripts that it is sent."""
+    scripts = []
 
     def answer(invocation):
         scripts.append(script_in(invocation))
         mark = re.search(r"`n(\w+) \$status", scripts[0])[1]
-        staged = base64.b64encode(
-            gzip.compress(f"Registered\n{mark} 0\nNo such log\n{mark} 1\n".encode(), mtime=0)
-        )
+        output = "".join(f"{text}\n{mark} {status}\n" for text, status in logs)
+        staged = base64.b64encode(gzip.compress(output.encode(), mtime=0))
         invocation.end("Success", 0, [b"%d\r\n" % len(staged), staged, b""][len(scripts) - 1])
 
     agent(answer)
+    return scripts
+
+
+def test_its_logs_come_by_run_command_and_the_staged_file_is_removed(fleet, agent):
+    (id,) = fleet.launch(system="Windows_Server-2019")
+    scripts = stage_logs(agent, ("Registered", 0), ("No such log", 1))
     result = fleet.eksmith("logs", "--format", "json", "--output", "out", id)
     (bundle,) = json.loads(result.stdout)["bundles"]
     assert (bundle["source"], bundle["failures"]) == ("run-command", {})
@@ -63,3 +69,15 @@ def test_it_is_listed_as_windows_and_its_shell_is_a_session(fleet):
     assert f"ssm start-session --target {id}" in shell.stdout
     assert "AWS-StartSSHSession" not in shell.stdout
     assert f"eksmith run {id}" in str(fleet.eksmith("ssh", id, "--dry-run", "--", "hostname").exception)
+
+
+def test_doctor_reads_its_boot_logs_by_run_command(fleet, agent, monkeypatch):
+    monkeypatch.setattr("eksmith.doctor.run_checks.examine_target", lambda *_: [])
+    (id,) = fleet.launch(system="Windows_Server-2022")
+    scripts = stage_logs(agent, ("Launched", 0), ("Registered", 0))
+    logs = json.loads(fleet.eksmith("doctor", id, "--logs", "--format", "json").stdout)["logs"]
+    assert (logs["source"], logs["sections"]) == (
+        "run-command",
+        {"ec2launch": "Launched\n", "kubelet": "Registered\n"},
+    )
+    assert scripts[2].startswith("Remove-Item")

@@ -8,7 +8,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from typer.testing import CliRunner
 
-from eksmith.aws import ClusterApi
 from eksmith.aws.target import Target, choose_target
 from eksmith.cli import app
 from eksmith.doctor.before_destroy import blockers_of
@@ -16,18 +15,10 @@ from eksmith.doctor.reader import RefusedReadError
 from eksmith.doctor.run_checks import examine_target
 from tests.support.canned_aws import CannedAws
 from tests.support.config_files import write
-from tests.support.owned_cluster import SYSTEM_APPS, OwnedCluster, rule, run_aws_commands, workload
+from tests.support.owned_cluster import SYSTEM_APPS, rule, run_aws_commands, workload
 
 EVERYWHERE = [{"IpProtocol": "-1", "IpRanges": [{"CidrIp": "0.0.0.0/0"}]}]
 FAULTS = {}
-
-
-@pytest.fixture
-def cluster(aws, monkeypatch):
-    built = OwnedCluster(aws)
-    monkeypatch.setattr(ClusterApi, "connect", lambda *_: built.objects)
-    built.target = choose_target(cluster=built.name, region="us-east-1")
-    return built
 
 
 def findings(cluster):

@@ -7,5 +7,5 @@ ENTRY = AddonEntry(
     takes_role=False,
     before_nodes=True,
     follows_kubernetes=True,
-    without_it="no Service address answers, the API's and DNS's included",
+    without_it="pods can't reach any Service, including the Kubernetes API and cluster DNS",
 )

@@ -37,7 +37,7 @@ def unusable_repository(section: ChartConfig) -> Iterator[Problem]:
     if is_address:
         if scheme not in _SCHEMES:
             fix = "use an oci:// or https:// address, or the path of a folder"
-            yield Problem(path, f"eksmith can't download charts from a {quoted(scheme)} address", fix)
+            yield Problem(path, f"eksmith can't download charts with the URL scheme {quoted(scheme)}", fix)
         return
     for chart in controller_of(section).charts:
         fix = f"download the chart into that folder with `helm pull --untar --version {section.version}`"

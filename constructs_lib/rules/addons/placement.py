@@ -49,7 +49,7 @@ class Node:
     """What a node has left."""
 
     owner: str
-    """As a message names it: `the node group system`."""
+    """As a message names it: `the node group "system"`."""
     group: NodeGroupConfig
     instance_type: str
     cpus: float
@@ -149,7 +149,7 @@ def first_nodes(platform: PlatformConfig) -> list[Node]:
         reserved = _RESERVED_MIB + _RESERVED_MIB_A_POD * min(slots, capacity.max_pods) + _EVICTION_MIB
         nodes += [
             Node(
-                owner=f"the node group {name}",
+                owner=f'the node group "{name}"',
                 group=group,
                 instance_type=smallest,
                 cpus=capacity.cpus - _RESERVED_CPUS,

@@ -61,7 +61,7 @@ def _pool_refusal(name: str, pool: NodePoolConfig, pods: Pods, platform: Platfor
     )
     if (node_class := platform.karpenter.classes.get(pool.node_class)) and node_class.is_windows:
         like = like.model_copy(update={"os": node_class.os})
-    return _node(f"the node pool {name}", like).refusal(replace(pods, node_selector=selector))
+    return _node(f'the node pool "{name}"', like).refusal(replace(pods, node_selector=selector))
 
 
 def _why_no_node(pods: Pods, platform: PlatformConfig) -> str | None:
@@ -71,7 +71,7 @@ def _why_no_node(pods: Pods, platform: PlatformConfig) -> str | None:
     objects = (each for manifest in platform.manifests.values() for each, _ in sound_objects(manifest))
     reasons = [_pool_refusal(name, pool, pods, platform) for name, pool in platform.karpenter.pools.items()]
     for name, group in platform.node_groups.items():
-        nodes = (_node(f"the node group {name}", group, each) for each in group.instance_types)
+        nodes = (_node(f'the node group "{name}"', group, each) for each in group.instance_types)
         reasons += [node.refusal(pods) or node.shortage(pods) for node in nodes]
     if None in reasons or auto_mode_takes(pods, platform) or any(each.kind == "NodePool" for each in objects):
         return None

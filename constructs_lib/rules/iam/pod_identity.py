@@ -110,7 +110,7 @@ def missing_agent(platform: PlatformConfig) -> Iterator[Problem]:
     )
     if _AGENT not in platform.enabled_addons and not may_be_there and (accounts := _associated(platform)):
         users = ", ".join(dotted(each.path) for each in accounts)
-        fix = "turn the add-on on. A workload role, chart or controller can set via: irsa instead"
+        fix = "turn the add-on on. In workload_roles, charts and controllers, you can set via: irsa instead"
         yield Problem(
             ("addons", _AGENT),
             f"the Pod Identity agent is off, but {users} can't get AWS credentials without it",

@@ -129,15 +129,18 @@ def refused(platform: PlatformConfig) -> Iterator[Problem]:
 def outside_the_network(platform: PlatformConfig) -> Iterator[Problem]:
     network = platform.network
 
-    def outside(used: Iterator[tuple[KeyPath, str]], zones: list[str]) -> Iterator[Problem]:
-        where = "network.existing" if network.existing else "network.zones"
+    def outside(
+        used: Iterator[tuple[KeyPath, str]], zones: list[str], subnets: str = "private_subnets"
+    ) -> Iterator[Problem]:
+        where = f"network.existing.{subnets}" if network.existing else "network.zones"
         for path, zone in used:
             if zone not in zones and not any(map(is_token, zones)):
                 fix = f"choose from {', '.join(zones)}, or add it to {where}"
-                yield Problem(path, f"{zone} is not one of the zones that have subnets in {where}", fix)
+                yield Problem(path, f"{zone} is not in {where}, so it has no subnet to use", fix)
 
     intra = sorted(network.existing.intra_subnets) if network.existing else []
-    yield from outside(placed(platform.cluster.zones, "cluster", "zones"), intra or platform.zones)
+    of_cluster = placed(platform.cluster.zones, "cluster", "zones")
+    yield from outside(of_cluster, intra, "intra_subnets") if intra else outside(of_cluster, platform.zones)
     if not network.existing:
         given = ((("network", "subnet_cidrs", zone), zone) for zone in network.subnet_cidrs)
         yield from outside(given, platform.zones)

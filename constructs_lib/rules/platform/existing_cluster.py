@@ -161,7 +161,8 @@ def no_subnets(platform: PlatformConfig) -> Iterator[Problem]:
 def role_or_profile(existing: ExistingKarpenterConfig) -> Iterator[Problem]:
     if bool(existing.node_role) == bool(existing.instance_profile):
         fix = "copy spec.role or spec.instanceProfile from `kubectl get ec2nodeclass -o yaml`"
-        yield Problem((), "set either node_role or instance_profile here, but not both", fix)
+        has = "both" if existing.node_role else "neither"
+        yield Problem((), f"this needs either node_role or instance_profile, and has {has}", fix)
 
 
 @rule(

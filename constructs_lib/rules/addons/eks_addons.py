@@ -156,19 +156,16 @@ def _impossible(name: str, version: str, kubernetes: str) -> str | None:
         return None
     if is_older(kubernetes, version, parts=2):
         return f"{name} {version} is newer than the cluster's Kubernetes version, {kubernetes}"
+    if is_older(version, f"1.{max(minor(kubernetes) - _MOST_SKEW, 0)}", parts=2):
+        return f"{name} {version} is more than {_MOST_SKEW} minor versions behind Kubernetes {kubernetes}"
     return None
-
-
-def _is_too_far_behind(name: str, version: str, kubernetes: str) -> bool:
-    if not addon_entry(name).follows_kubernetes or is_token(kubernetes):
-        return False
-    return is_older(version, f"1.{max(minor(kubernetes) - _MOST_SKEW, 0)}", parts=2)
 
 
 @rule(
     "addon-version",
     "error",
-    "An add-on's version must end in its EKS build. kube-proxy can't be newer than the cluster.",
+    "An add-on's version must end in its EKS build. kube-proxy must have the cluster's minor version,"
+    " or be at most three behind.",
     later="CreateAddon would answer: Addon version specified is not supported",
 )
 def versions(platform: PlatformConfig) -> Iterator[Problem]:
@@ -189,15 +186,7 @@ def unlisted_versions(platform: PlatformConfig) -> Iterator[Problem]:
     kubernetes = platform.cluster.version
     for path, name, version in _pins(platform):
         offered = offered_versions(name, kubernetes)
-        if version in offered or _impossible(name, version, kubernetes):
-            continue
-        if _is_too_far_behind(name, version, kubernetes):
-            message = (
-                f"{name} {version} is more than {_MOST_SKEW} minor versions behind Kubernetes {kubernetes}"
-            )
-            yield Problem(path, message, _other_version(name, kubernetes))
-            continue
-        if not offered:
+        if not offered or version in offered or _impossible(name, version, kubernetes):
             continue
         # A build may have come out since the table was made: a later one of a listed minor version, or a new minor.
         same_minor = [each for each in offered if build_order(each)[:2] == build_order(version)[:2]]

@@ -38,13 +38,11 @@ CASES = [
         addon("kube-proxy", {"version": "v1.36.2-eksbuild.1"}),
     ),
     Case(
-        "addon-version-unlisted",
+        "addon-version",
         pinned("kube-proxy", "v1.32.0-eksbuild.2"),
-        pinned("kube-proxy", "v1.36.99-eksbuild.1"),
+        pinned("kube-proxy", "v1.33.0-eksbuild.2"),
         says="behind",
     ),
-    # A cluster that was upgraded past its kube-proxy still deploys.
-    Case("addon-version", pinned("kube-proxy", "v1.32.0"), pinned("kube-proxy", "v1.32.0-eksbuild.2")),
     Case("addon-version", pinned(EBS, "v1.64.0"), pinned("vendor_product", "v1.64.0")),
     Case(
         "addon-version-unlisted",

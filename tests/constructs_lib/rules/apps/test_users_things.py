@@ -138,7 +138,7 @@ CASES = [
         "workload-unschedulable",
         ON_WINDOWS,
         ON_WINDOWS | {"node_groups": {"iis": WINDOWS}, "karpenter": False},
-        says="system runs Linux",
+        says='"system" runs Linux',
     ),
     Case(
         "workload-unschedulable",

@@ -23,7 +23,7 @@ from eksmith.aws.cluster_api import describe_cluster
 from eksmith.aws.target import Target
 from eksmith.doctor.facts import Facts
 from eksmith.doctor.reader import tags_of
-from eksmith.doctor.torn_down import is_torn_down, served_stacks
+from eksmith.doctor.torn_down import STACK_TAGS, is_torn_down, served_stacks
 from eksmith.errors import UserError
 
 # These go with an instance or a load balancer, which is listed itself.
@@ -170,11 +170,11 @@ def _load_balancers(
                 fix = "set deletion_protection.enabled=false in its Service's or Ingress's load-balancer-attributes"
                 yield Blocker("load balancer", balancer, "has deletion protection", fix)
             continue
-        owners = ("kubernetes.io/service-name", "service.k8s.aws/stack", "ingress.k8s.aws/stack")
+        owners = ("kubernetes.io/service-name", *STACK_TAGS.values())
         if owner := next(filter(None, map(tags.get, owners)), None):
             origin, fix = (
                 f"made for {owner}",
-                "delete that Service or Ingress while its controller still runs",
+                "delete that Service, Ingress or Gateway while its controller still runs",
             )
         else:
             origin, fix = _MADE_OUTSIDE, "delete it"
@@ -285,7 +285,9 @@ def _security_groups(
             continue
         if _is_of_cluster(tags_of(group), name):
             origin = f"{group['GroupName']}, made by a controller"
-            fix = "delete its Service or Ingress, or delete the security group if that is already gone"
+            fix = (
+                "delete its Service, Ingress or Gateway, or delete the security group if that is already gone"
+            )
         elif everything and group["GroupName"] != "default":
             origin, fix = f"{group['GroupName']}, made outside the platform", "delete it"
         elif named:

@@ -8,11 +8,15 @@ from eksmith.doctor.controllers import LOAD_BALANCER
 from eksmith.doctor.facts import Facts
 from eksmith.doctor.workloads import INGRESSES, SERVICES, name_of
 
+_GATEWAYS = "/apis/gateway.networking.k8s.io/v1/gateways"
 _GROUP_FINALIZER = "group.ingress.k8s.aws/"
-_STACK_TAGS = {
+STACK_TAGS = {
     "ingress.k8s.aws/resources": "ingress.k8s.aws/stack",
     "service.k8s.aws/resources": "service.k8s.aws/stack",
+    "gateway.k8s.aws/alb-finalizer": "gateway.k8s.aws.alb/stack",
+    "gateway.k8s.aws/nlb-finalizer": "gateway.k8s.aws.nlb/stack",
 }
+"""By the controller's finalizer on an object, the tag that names that object on its load balancer."""
 
 
 def served_stacks(facts: Facts) -> set[tuple[str, str]]:
@@ -27,7 +31,7 @@ def served_stacks(facts: Facts) -> set[tuple[str, str]]:
             and LOAD_BALANCER.is_running(facts)
         ):
             return set()
-        found = [*facts.read.resources(INGRESSES), *facts.read.resources(SERVICES)]
+        found = [each for path in (INGRESSES, SERVICES, _GATEWAYS) for each in facts.read.resources(path)]
     except ApiUnavailableError:
         return set()
     return {tag for each in found for tag in _stack_tags(each)}
@@ -36,7 +40,7 @@ def served_stacks(facts: Facts) -> set[tuple[str, str]]:
 def _stack_tags(found: Any) -> list[tuple[str, str]]:
     finalizers = found["metadata"].get("finalizers", [])
     groups = [each.removeprefix(_GROUP_FINALIZER) for each in finalizers if each.startswith(_GROUP_FINALIZER)]
-    own = [(_STACK_TAGS[each], name_of(found)) for each in finalizers if each in _STACK_TAGS]
+    own = [(STACK_TAGS[each], name_of(found)) for each in finalizers if each in STACK_TAGS]
     return [*own, *(("ingress.k8s.aws/stack", group) for group in groups)]
 
 

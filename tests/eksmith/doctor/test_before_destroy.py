@@ -2,8 +2,9 @@
 
 import pytest
 
-from eksmith.doctor.before_destroy import blockers
+from eksmith.doctor.before_destroy import blockers, blockers_of
 from tests.support.config_files import platform
+from tests.support.owned_cluster import workload
 
 TERRAFORM_SUFFIX = "2026010112000012340000001a"
 
@@ -13,7 +14,9 @@ def listed(cluster):
     """As if eksmith had built the cluster's VPC."""
     (vpc,) = cluster.ec2.describe_vpcs(VpcIds=[cluster.vpc])["Vpcs"]
     cluster.ec2.create_tags(Resources=[cluster.vpc], Tags=[{"Key": "Name", "Value": cluster.name}])
-    config = platform(name=cluster.name, network={"cidr": vpc["CidrBlock"]})
+    config = platform(
+        name=cluster.name, network={"cidr": vpc["CidrBlock"]}, controllers={"load_balancer": True}
+    )
     return lambda: {each.id for each in blockers(cluster.target.aws, config)}
 
 
@@ -43,3 +46,23 @@ def test_the_stacks_own_security_groups_and_mount_targets_are_not_listed(cluster
     theirs = group("shared-files")
     expected = {theirs, mount_target(theirs)}
     assert listed() - before == expected
+
+
+def test_a_gateways_load_balancer_is_listed_unless_the_destroy_deletes_it(cluster, listed):
+    tags = {"elbv2.k8s.aws/cluster": cluster.name, "gateway.k8s.aws.alb/stack": "shop/web"}
+    cluster.aws.client("elbv2").create_load_balancer(
+        Name="gateway",
+        Subnets=cluster.subnets,
+        Scheme="internal",
+        Tags=[{"Key": key, "Value": value} for key, value in tags.items()],
+    )
+    assert [(each.id, each.origin) for each in blockers_of(cluster.target)] == [
+        ("gateway", "made for shop/web")
+    ]
+    cluster.objects["/apis/apps/v1/deployments"] = [
+        workload("balancer", image="aws-load-balancer-controller", availableReplicas=1)
+    ]
+    assert "gateway" in listed()
+    metadata = {"namespace": "shop", "name": "web", "finalizers": ["gateway.k8s.aws/alb-finalizer"]}
+    cluster.objects["/apis/gateway.networking.k8s.io/v1/gateways"] = [{"metadata": metadata}]
+    assert "gateway" not in listed()

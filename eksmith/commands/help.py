@@ -20,6 +20,8 @@ EXIT_STATUSES = {
     "130": "You pressed Ctrl-C.",
 }
 
+_NAME_WIDTH = 24
+
 Rows = list[tuple[str, str]]
 
 
@@ -53,7 +55,9 @@ def help_of(command: Any) -> Help:
         if not child.hidden:
             row = (name, help_of(child).paragraphs[0])
             found.commands.setdefault(_heading(child, "Commands"), []).append(row)
-    for each in sorted(command.params, key=lambda each: bool(_heading(each, ""))):
+    for each in sorted(
+        command.params, key=lambda each: (not isinstance(each, TyperArgument), bool(_heading(each, "")))
+    ):
         if isinstance(each, TyperArgument):
             found.parameters.setdefault("Arguments", []).append((_argument(each), each.help or ""))
         elif not each.hidden:
@@ -90,6 +94,15 @@ def _option(option: Any) -> tuple[str, str]:
     return f"{names} {option.metavar or option.name.upper()}", f"{option.help or ''}{default}"
 
 
+def _wrapped(rows: Rows, width: int) -> Rows:
+    """Click would break `state-mismatch` or `--base` at a hyphen. It leaves a paragraph after \\b as it is."""
+    room = max(width - min(max(len(name) for name, _ in rows), _NAME_WIDTH) - 4, 10)
+    return [
+        (name, text and "\b\n" + textwrap.fill(text, room, break_on_hyphens=False, break_long_words=False))
+        for name, text in rows
+    ]
+
+
 class _PlainHelp:
     """Typer's own help shows Python's types, such as `<bool>`, and rewraps examples."""
 
@@ -113,7 +126,7 @@ class _PlainHelp:
         tables.setdefault("Options", []).append(("-h, --help", "Show this help."))
         for heading, rows in (tables | {"Exit status": found.statuses}).items():
             with formatter.section(heading):
-                formatter.write_dl(rows, col_max=24)
+                formatter.write_dl(_wrapped(rows, formatter.width), col_max=_NAME_WIDTH)
 
 
 class Command(_PlainHelp, TyperCommand):

@@ -124,5 +124,7 @@ def plan(
 def _kinds(lists: list[str]) -> set[str]:
     kinds = {word.strip() for each in lists for word in each.split(",")} - {""}
     if unknown := sorted(kinds - {_ANY, *RiskKind}):
-        raise UserError(f"--fail-on has no kind {unknown[0]!r}. Choose from {', '.join([_ANY, *RiskKind])}.")
+        raise UserError(
+            f"--fail-on: {unknown[0]!r} isn't a kind of risk. Choose from {', '.join([_ANY, *RiskKind])}."
+        )
     return set(RiskKind) if _ANY in kinds else kinds

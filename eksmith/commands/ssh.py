@@ -37,7 +37,16 @@ class SshCommand(Command):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         end = args.index("--") if "--" in args else len(args)
         ctx.meta[AFTER_DASHES] = args[end + 1 :]
-        return super().parse_args(ctx, args[:end])
+        rest = super().parse_args(ctx, args[:end])
+        # Without `--`, the -n of `eksmith ssh NODE tail -n 5 FILE` is eksmith's, and `tail 5 FILE` runs.
+        if (command := ctx.params.get("command")) and not ctx.resilient_parsing:
+            after = args[args.index(command[0]) : end]
+            if option := next((word for word in after if word.startswith("-") and word not in command), None):
+                progress(
+                    f"warning: eksmith read {option} as its own option. If it is meant for {command[0]}, put --"
+                    " before the command."
+                )
+        return rest
 
 
 def ssh(
@@ -85,6 +94,7 @@ def ssh(
       eksmith ssh pod/kube-system/coredns-7d4f-x2k9q
 
     Exit status:
+      1  eksmith failed. The reason is on stderr.
       255  ssh couldn't connect, or lost the connection.
       other  The exit status of the shell or COMMAND, which can also be any of these.
     """

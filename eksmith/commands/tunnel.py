@@ -68,6 +68,7 @@ def tunnel(
 
     Exit status:
       0  COMMAND succeeded. Without a command, you closed the tunnel with Ctrl-C.
+      1  eksmith failed. The reason is on stderr.
       other  The exit status of COMMAND, which can also be any of these.
     """
     from eksmith.access.connection import ConnectionRequest

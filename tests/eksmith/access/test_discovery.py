@@ -192,3 +192,17 @@ def test_a_cluster_that_is_not_there_is_not_taken_for_one_without_nodes(command)
     command.account.refusals = {"DescribeCluster": "ResourceNotFoundException"}
     with pytest.raises(UserError, match="There is no EKS cluster atlas in us-east-1"):
         command("nodes")
+
+
+@pytest.mark.parametrize(
+    ("words", "warns"),
+    [
+        (["tail", "-n", "5", "file"], True),
+        (["--", "tail", "-n", "5", "file"], False),
+        (["-n", "tail", "file"], False),
+    ],
+)
+def test_an_option_that_a_command_may_have_lost_gets_a_warning(command, words, warns):
+    line = ["ssh", "--cluster", "atlas", "--region", "us-east-1", "--dry-run", "ip-10-0-0-1", *words]
+    result = CliRunner().invoke(app, line, catch_exceptions=False)
+    assert (result.exit_code, "read -n as its own option" in result.stderr) == (0, warns)

@@ -1,1 +1,1 @@
-"""`eksmith import`: the files of other tools, as a configuration."""
+"""`eksmith import`: converts eksctl's and Karpenter's files to a configuration."""

@@ -1,6 +1,7 @@
-"""The values of a source file, and the record of which were carried over.
+"""The values of an imported file, and a record of which ones were carried over.
 
-Reading a value marks it as carried over. Whatever no importer reads is then listed, so none is dropped in silence.
+Reading a value marks it as carried over. Every value that no importer reads is reported, so none is dropped
+silently.
 """
 
 import re
@@ -32,7 +33,11 @@ class Record:
 
 @dataclass(frozen=True)
 class Field:
-    """A value that may be absent. A reader gives None or nothing for that, and lists a value of the wrong type."""
+    """A value of an imported file, which may be absent.
+
+    `text`, `integer` and the like return None, or an empty collection, if the value is absent. They also do so if
+    it has the wrong type, and then report it.
+    """
 
     node: yaml_tree.Node | None
     record: Record
@@ -71,7 +76,7 @@ class Field:
         self.record.carried.add(self.path)
 
     def refuse(self, reason: str) -> None:
-        """Lists it, if it is written, whether or not it was read."""
+        """Reports the value as not carried over, even if it was read. Does nothing if it is absent."""
         if self:
             self.record.refused.setdefault(self.path, reason)
 
@@ -101,7 +106,7 @@ class Field:
 
     def choice(self, meanings: Mapping[str, T]) -> T | None:
         if (text := self.text()) is not None and text not in meanings:
-            self.refuse(f"{quoted(text)} has no equivalent; these do: {', '.join(meanings)}")
+            self.refuse(f"eksmith has no equivalent of {quoted(text)}; it can import {', '.join(meanings)}")
         return None if text is None else meanings.get(text)
 
     def items(self) -> list["Field"]:
@@ -128,7 +133,7 @@ class Field:
         return {key: text for key, text in texts.items() if text is not None}
 
     def left_over(self) -> Iterator[Unsupported]:
-        """What was refused or never read. Null, and an empty list or mapping that was opened, say nothing."""
+        """Yields the values that were refused or never read. A null, or an empty list or mapping, isn't one."""
         if not self:
             return
         if reason := self.record.refused.get(self.path):

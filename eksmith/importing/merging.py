@@ -1,13 +1,15 @@
-"""Adding an import to a configuration that exists, whose comments and layout stay."""
+"""Adds the imported settings to the `--into` file, and keeps its comments and layout."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from constructs_lib.config.auto_mode import with_auto_mode_defaults
+from constructs_lib.config.existing import with_existing_defaults
 from constructs_lib.config.findings import ConfigError, KeyPath, dotted
 from constructs_lib.config.platform import PlatformConfig
-from constructs_lib.config.values import table_at, value_at
+from constructs_lib.config.values import overlay, table_at, value_at
 from constructs_lib.reader import yaml_tree
 from constructs_lib.reader.conversion import Conversion
 from constructs_lib.reader.editing import Edit
@@ -17,12 +19,21 @@ from eksmith.errors import UserError
 from eksmith.importing.result import Result
 
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.MULTILINE)
+_JOINED_LISTS = (
+    ("auth", "roles"),
+    ("auth", "users"),
+    ("auth", "accounts"),
+    ("cluster", "private_access_cidrs"),
+    ("cluster", "security_groups"),
+    ("network", "endpoints"),
+)
+"""An import adds to these lists, because replacing one would take away access that the `--into` file gives."""
 
 
 def settings_of(file: Path) -> dict[str, Any]:
-    """With those of its bases. It may still lack what a configuration needs."""
+    """Returns the file's settings, merged with those of its bases. Required keys may be missing."""
     if file.exists() and not file.is_file():
-        raise UserError(f"--into takes a configuration file, and {file} isn't one.")
+        raise UserError(f"--into needs a configuration file, but {file} isn't a file.")
     layers, conversion = Layers().read(file), Conversion(str(file))
     data = conversion.convert(Merge(layers.trees).tree, PlatformConfig)
     if findings := [*layers.duplicates, *conversion.findings]:
@@ -31,10 +42,13 @@ def settings_of(file: Path) -> dict[str, Any]:
 
 
 def merged_text(file: Path, result: Result) -> str:
-    """Notes each value of the file that the import changes or removes."""
+    """Returns the file's text with the import added. Adds a note of each value that this changes or removes."""
+    _keep_default_nodes(result)
+    _keep_list_items(result)
+    _keep_feature_settings(result.into, result.settings)
     edit = Edit(file)
     before = edit.text()
-    stale = [at for whole in result.complete for at in _stale(result.into, result.settings, whole)]
+    stale = [at for whole in result.replaced for at in _stale(result.into, result.settings, whole)]
     for key, value in result.settings.items():
         edit.set((key,), value, in_leaf=True)
     for path in stale:
@@ -47,6 +61,47 @@ def merged_text(file: Path, result: Result) -> str:
     return "\n".join(
         [text.rstrip("\n"), *(["", "# Comments on replaced values:", *lost] if lost else []), ""]
     )
+
+
+def _keep_default_nodes(result: Result) -> None:
+    """Writing `node_groups`, or turning on Auto Mode, would remove the nodes that the file has by default."""
+    settings, before = result.settings, with_defaults(result.into)
+    after = with_defaults(overlay(result.into, settings))
+    if "node_groups" not in before and "node_groups" in after:
+        defaults = PlatformConfig.model_fields["node_groups"].default
+        if kept := [name for name in defaults if name not in after["node_groups"]]:
+            settings["node_groups"] = {name: {} for name in kept} | settings.get("node_groups", {})
+            result.note(
+                f"The --into file had the default node group, `{kept[0]}`, which is now written out so that "
+                "it stays. Remove it if you don't need it."
+            )
+    if "karpenter" not in before and after.get("karpenter") is False:
+        settings["karpenter"] = True
+        result.note("The --into file had Karpenter by default. It is now written out so that it stays.")
+
+
+def with_defaults(settings: dict[str, Any]) -> dict[str, Any]:
+    """Adds `node_groups` and `karpenter` if Auto Mode or `cluster.existing` turns them off by default."""
+    return dict(with_existing_defaults(with_auto_mode_defaults(settings)))
+
+
+def _keep_list_items(result: Result) -> None:
+    def identity(item: Any) -> Any:
+        return item.get("arn") if isinstance(item, dict) else item
+
+    for section, key in _JOINED_LISTS:
+        old, new = (value_at(each, (section, key)) for each in (result.into, result.settings))
+        if old and new:
+            result.section(section)[key] = list({identity(item): item for item in (*old, *new)}.values())
+
+
+def _keep_feature_settings(old: dict[str, Any], new: dict[str, Any]) -> None:
+    """An imported `true` only turns a feature on, so it must not replace the feature's settings."""
+    for key in (new.keys() & old.keys()) - {"values", "spec"}:  # free-form, so no feature is in them
+        if isinstance(old[key], dict) and new[key] is True:
+            new[key] = {"enabled": True} if old[key].get("enabled") is False else {}
+        elif isinstance(old[key], dict) and isinstance(new[key], dict):
+            _keep_feature_settings(old[key], new[key])
 
 
 def _changed(old: Any, new: Any, path: KeyPath) -> Iterator[KeyPath]:
@@ -66,15 +121,34 @@ def _stale(old: dict[str, Any], new: dict[str, Any], path: KeyPath) -> Iterator[
 
 
 def _without_nulls(text: str, paths: list[KeyPath], file: str) -> str:
-    """A null is only needed to remove a base's value."""
-    tree = yaml_tree.parse(text, file)[0]
-    if not isinstance(tree, yaml_tree.Mapping) or EXTENDS in tree.entries:
+    """Deletes the keys that were set to null. A null is only needed to remove a value of a base or of `<<`."""
+    if EXTENDS in _mapping_at(text, (), file).entries:
         return text
-    lines: list[str | None] = list(text.split("\n"))
     for path in paths:
-        node: Any = tree
-        for step in path:
-            line, node = node.entries[step].line, node.entries[step].value
-        if found := re.fullmatch(r"(\s*)\S+: null\s*(#.*)?", lines[line - 1] or ""):
-            lines[line - 1] = found[2] and found[1] + found[2]
-    return "\n".join(line for line in lines if line is not None)
+        parent, key = path[:-1], str(path[-1])
+        shorter = _without_key(text, _mapping_at(text, parent, file), key)
+        if key not in _mapping_at(shorter, parent, file).entries:
+            text = shorter
+    return text
+
+
+def _mapping_at(text: str, path: KeyPath, file: str) -> yaml_tree.Mapping:
+    node = yaml_tree.parse(text, file)[0]
+    for step in path:
+        if isinstance(node, yaml_tree.Mapping):
+            node = node.entries[str(step)].value
+    return node if isinstance(node, yaml_tree.Mapping) else yaml_tree.Mapping(node.line)
+
+
+def _without_key(text: str, mapping: yaml_tree.Mapping, key: str) -> str:
+    entry = mapping.entries[key]
+    found = re.search(rf"[\"']?{re.escape(key)}[\"']?\Z", text[: entry.key_end])
+    if not found:
+        return text
+    before, after = text[: found.start()], text[entry.end :]
+    if mapping.indent is None:  # in braces, a comma goes too
+        comma = re.match(r"\s*,\s*", after)
+        return before + after[comma.end() :] if comma else re.sub(r",\s*\Z", "", before) + after
+    if after.lstrip(" ").startswith("#"):
+        return before + after.lstrip(" ")
+    return before.rstrip(" ") + after.partition("\n")[2]

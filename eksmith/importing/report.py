@@ -1,11 +1,10 @@
-"""An import from start to end."""
+"""Runs an import, and returns the configuration with its lists of what is missing and what differs."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from constructs_lib.config.values import value_at
 from constructs_lib.reader.file import read_file
 from constructs_lib.reader.loading import DEFAULT_FILE
 from constructs_lib.rules import check
@@ -15,9 +14,13 @@ from eksmith.importing.result import Result, Unsupported
 from eksmith.importing.translation import translate
 from eksmith.importing.writing import as_yaml, comment_block, comment_item
 
-_HEAD = """\
-# This describes a new cluster: a deploy builds it, and takes over nothing that is running.
-# To add to the live cluster instead, see `cluster.existing` and `eksmith init --cluster NAME`.
+_NEW_CLUSTER = """\
+# This file describes a new cluster. Deploying it doesn't change or take over the cluster that you have.
+# To add to that cluster instead, run `eksmith init --cluster NAME`, which sets `cluster.existing`.
+"""
+_ADDED = """\
+# `eksmith import` added settings to this file. A deploy creates new resources for them, and takes over none.
+# If this platform is already deployed, run `eksmith plan` to see what would change.
 """
 
 
@@ -43,8 +46,9 @@ def import_files(files: Sequence[Path], answers: Answers, into: Path | None = No
     to_do += _errors(body, into or Path(DEFAULT_FILE), to_do)
     # An `--into` file may still have the notes of an earlier import.
     notes = [note for note in result.notes if comment_item(note) not in body]
+    introduction = _ADDED if into else _NEW_CLUSTER
     head = (
-        ("" if value_at(result.into, ("cluster", "existing")) or _HEAD in body else _HEAD)
+        ("" if introduction in body else introduction)
         + comment_block("Left to fill in or correct:", to_do)
         + comment_block("Not carried over:", [f"{each.path}: {each.reason}" for each in unsupported])
         + comment_block("Carried over with a difference:", notes)
@@ -53,7 +57,7 @@ def import_files(files: Sequence[Path], answers: Answers, into: Path | None = No
 
 
 def _errors(text: str, file: Path, known: list[str]) -> list[str]:
-    """What `eksmith check` would refuse, such as a sample's dummy id."""
+    """Returns the errors that `eksmith check` would report, such as for a sample's dummy id."""
     reading = read_file(file, text)
     findings = [*reading.findings, *(check(reading.config) if reading.config else ())]
     said = {line.partition(":")[0] for line in known}

@@ -26,15 +26,15 @@ class Result:
     """A short remark for the line of a key of `settings`."""
     into: dict[str, Any] = field(default_factory=dict)
     """The settings of the `--into` file, to read only."""
-    complete: list[tuple[str, ...]] = field(default_factory=list)
-    """Keys on which `settings` says all, even by leaving them out. The `--into` file's values there are removed."""
+    replaced: list[tuple[str, ...]] = field(default_factory=list)
+    """The keys that the import replaces as a whole. Under them, a value that only the `--into` file has is removed."""
     to_do: list[str] = field(default_factory=list)
     """What the files don't say and the configuration needs, each beginning with its key and a colon."""
     name: str | None = None
     region: str | None = None
-    """These two are those of the options or of the `--into` file, which come before the files' own."""
+    """`name` and `region` come from the options or the `--into` file, and override those of the imported files."""
     account: str | None = None
-    """The deployer's, if `--admin` tells."""
+    """The AWS account of the `--admin` ARNs, if they all have the same one."""
 
     def section(self, *path: str) -> dict[str, Any]:
         """The mapping at a path of `settings`, made if need be."""
@@ -51,5 +51,5 @@ class Result:
 
 
 def given(settings: dict[str, Any]) -> dict[str, Any]:
-    """Without the keys that have nothing to say. `false` and 0 stay."""
+    """Returns the settings without those that are None or empty. `false` and 0 stay."""
     return {key: value for key, value in settings.items() if value not in (None, [], {})}

@@ -8,7 +8,7 @@ from constructs_lib.config.findings import ConfigError
 from constructs_lib.config.private_keys import holds_private_key
 from constructs_lib.reader import yaml_tree
 from constructs_lib.reader.kubernetes_yaml import data_of
-from constructs_lib.reader.text_files import read_text
+from constructs_lib.reader.text_files import SUFFIXES, read_text
 from constructs_lib.reader.yaml_tree import Mapping, Node, Scalar, Sequence
 from eksmith.errors import UserError
 from eksmith.importing.fields import Field, Record
@@ -21,9 +21,9 @@ _SHOW = str.maketrans("\U000f0000\U000f0001", "{}")
 def read_objects(path: Path) -> list[Field]:
     """Each document, and each item of a List. Raises UserError or ConfigError."""
     if path.is_dir():
-        files = sorted(file for file in path.iterdir() if file.suffix.lower() in (".yaml", ".yml", ".json"))
-        return [found for file in files if file.is_file() for found in read_objects(file)]
-    text, file = read_source(path), str(path)
+        files = sorted(file for file in path.iterdir() if file.suffix.lower() in SUFFIXES and file.is_file())
+        return [found for file in files if not file.name.startswith(".") for found in read_objects(file)]
+    text, file = _read_source(path), str(path)
     hidden = re.sub(r"\$\{[A-Za-z_][^{}\n]*\}", lambda found: found[0].translate(_HIDE), text)
     try:
         trees, duplicates = yaml_tree.parse_all(hidden, file)
@@ -31,7 +31,7 @@ def read_objects(path: Path) -> list[Field]:
         if re.search(r"\{\{|%\{", "".join(text.split("\n")[: error.findings[0].line][-1:])):
             place = f"{file}:{error.findings[0].line}"
             raise UserError(
-                f"{place}: this is a template. Render it first, as with `helm template`."
+                f"{place}: this file is a template. Render it first, for example with `helm template`."
             ) from None
         raise
     if duplicates:
@@ -41,13 +41,13 @@ def read_objects(path: Path) -> list[Field]:
     return [Field(node, Record(file), line=node.line) for tree in trees for node in _objects(tree)]
 
 
-def read_source(path: Path) -> str:
+def _read_source(path: Path) -> str:
     try:
         text = read_text(path)
     except OSError as error:
         raise UserError(f"Can't read {path}: {error.strerror}.") from None
     if holds_private_key(text):
-        raise UserError(f"{path} holds a private key. Remove it, and have the node fetch it at boot.")
+        raise UserError(f"{path} contains a private key. Remove it, and have the node fetch it at boot.")
     return text
 
 

@@ -1,4 +1,4 @@
-"""Giving each object to the importer of its tool."""
+"""Passes each object to the importer for its tool."""
 
 from collections.abc import Sequence
 from importlib import import_module
@@ -34,10 +34,10 @@ def translate(files: Sequence[Path], result: Result) -> list[Unsupported]:
             by_importer[importer].append(found)
         elif kind and header.get("apiVersion"):
             found.refuse(
-                f"{quoted(str(kind))} is neither eksctl's nor Karpenter's; deploy it with `manifests`"
+                f"{quoted(str(kind))} isn't an eksctl or Karpenter object; deploy it with `manifests`"
             )
         else:
-            found.refuse("this document lacks an apiVersion or a kind")
+            found.refuse("this document has no apiVersion or no kind")
     if not any(by_importer.values()):
         raise UserError(
             f"Nothing to import in {', '.join(map(str, files))}. "

@@ -1,4 +1,4 @@
-"""Settings as YAML that people like to read."""
+"""Writes the imported settings as YAML, with comments."""
 
 import io
 import re

@@ -5,6 +5,9 @@ from eksmith.importing.eksctl.source import Source
 from eksmith.importing.fields import Field
 from eksmith.importing.result import Result
 
+_REPLACED = ("node_groups", "fargate_profiles", "workload_roles")
+"""An imported entry of these sections replaces the `--into` file's entry of the same name."""
+
 
 def translate(objects: list[Field], result: Result) -> None:
     source = Source(objects, result)
@@ -21,7 +24,10 @@ def translate(objects: list[Field], result: Result) -> None:
     cluster.boundary(source)
     cluster.karpenter(source)
     if result.into:
-        result.note("eksctl's defaults for the cluster and its VPC are left out, so the --into file's stay.")
+        result.replaced += [(section, name) for section in _REPLACED for name in source.written(section)]
+        result.note(
+            "The --into file keeps its own defaults for the cluster and the VPC, instead of eksctl's."
+        )
     else:
         network.defaults(source)
         cluster.defaults(source)

@@ -17,8 +17,8 @@ def principals(source: Source) -> None:
     source.put("auth", mode=unless(mode, "api_and_config_map"))
     if source.at("accessConfig", "bootstrapClusterCreatorAdminPermissions").boolean() is False:
         source.result.note(
-            "bootstrapClusterCreatorAdminPermissions: whoever deploys must still be in `auth.admins`, "
-            "since a deploy writes Kubernetes objects."
+            "bootstrapClusterCreatorAdminPermissions: the IAM role that you deploy with must still be in "
+            "`auth.admins`, because a deploy creates Kubernetes objects."
         )
     for entry in source.items("accessConfig", "accessEntries"):
         _entry(source, entry)
@@ -42,7 +42,7 @@ def _entry(source: Source, entry: Field) -> None:
     elif kind := entry["type"].choice(_NODE_TYPES):
         _add(source, entry, arn, {"node_type": kind})
     else:
-        entry.refuse(f"eksmith makes entries of the types STANDARD, {', '.join(_NODE_TYPES)}")
+        entry.refuse(f"eksmith creates only access entries of the types STANDARD, {', '.join(_NODE_TYPES)}")
 
 
 def _policy(policy: Field) -> Settings | None:
@@ -51,7 +51,8 @@ def _policy(policy: Field) -> Settings | None:
     # An empty list would mean the whole cluster.
     if not name or scope != ("namespace" if namespaces else "cluster"):
         policy.refuse(
-            "this needs a policyARN, and a scope of type cluster, or of type namespace with namespaces"
+            "an access policy needs a policyARN, and an accessScope that is either the cluster or a list "
+            "of namespaces"
         )
         return None
     return given({"policy": _SHORT_NAMES.get(name, name), "namespaces": namespaces})
@@ -62,7 +63,8 @@ def _mapping(source: Source, mapping: Field) -> None:
     mapping["noDuplicateARNs"].boolean()
     if mapping["serviceName"]:
         mapping.refuse(
-            "eksmith writes no RBAC for EMR on EKS; follow EMR's guide to cluster access after the deploy"
+            "eksmith doesn't create the RBAC objects for EMR on EKS; follow EMR's guide to cluster access "
+            "after the deploy"
         )
     elif account := mapping["account"].text():
         source.result.section("auth").setdefault("accounts", []).append(account)
@@ -80,17 +82,17 @@ def _mapping(source: Source, mapping: Field) -> None:
 def _add(source: Source, item: Field, arn: str, settings: Settings) -> None:
     mapped = source.result.section("auth").setdefault("users" if ":user/" in arn else "roles", [])
     if any(each["arn"] == arn for each in mapped):
-        item.refuse("eksmith maps a principal once, and an earlier item has this one")
+        item.refuse("an earlier item has the same ARN, and eksmith maps each IAM role or user only once")
     else:
         mapped.append({"arn": arn, **given(settings)})
 
 
 def _provider(source: Source, provider: Field) -> None:
     if not (name := provider["name"].text()) or name in source.written("auth", "identity_providers"):
-        provider.refuse("this needs a name of its own")
+        provider.refuse("this identity provider needs a unique name")
         return
-    only(provider["type"], "oidc", "EKS has only OIDC providers")
-    refuse_all(provider, {"tags": "an identity provider gets the platform's `tags` only"})
+    only(provider["type"], "oidc", "EKS supports only OIDC identity providers")
+    refuse_all(provider, {"tags": "an identity provider gets only the top-level `tags`"})
     source.put(
         "auth",
         "identity_providers",

@@ -14,8 +14,11 @@ from eksmith.importing.result import given
 
 _AGENT = "eks-pod-identity-agent"
 _UNSUPPORTED = {
-    "serviceAccountRoleARN": "that role trusts the live cluster's OIDC provider; give the add-on a `role`",
-    "namespaceConfig": "an add-on goes in its default namespace",
+    "serviceAccountRoleARN": (
+        "that IAM role trusts the old cluster's OIDC provider; list the role's policies in the add-on's "
+        "`role`"
+    ),
+    "namespaceConfig": "eksmith always installs an add-on in its default namespace",
     **dict.fromkeys(("publishers", "types", "owners"), "eksmith finds an add-on by its name alone"),
 }
 
@@ -31,7 +34,9 @@ def listed(source: Source) -> None:
         refuse_all(addon, _UNSUPPORTED)
         addon["useDefaultPodIdentityAssociations"].boolean()
         if (addon["resolveConflicts"].text() or "overwrite").lower() != "overwrite":
-            addon["resolveConflicts"].refuse("a deploy overwrites changes made by hand; put them in `values`")
+            addon["resolveConflicts"].refuse(
+                "a deploy always overwrites changes that were made by hand; put them in the add-on's `values`"
+            )
         settings = {
             "version": _version(source, name, addon["version"]),
             "values": _values(addon["configurationValues"]),
@@ -46,24 +51,25 @@ def listed(source: Source) -> None:
 
 
 def _version(source: Source, name: str, field: Field) -> str | None:
-    """eksctl takes `latest`, or part of a version, for the newest that matches on the day that it runs."""
+    """eksctl reads `latest`, or part of a version, as the newest match on the day that it runs."""
     if not (wanted := field.text()) or "-eksbuild." in wanted or field.has_placeholder:
         return f"v{wanted}" if wanted and wanted[0].isdigit() else wanted or None
     offered = offered_versions(name, source.kubernetes)
     builds = offered if wanted == "latest" else offered or list(addon_builds().get(name, {}))
     if matches := [version for version in builds if wanted == "latest" or wanted in version]:
         source.result.comments["addons", name, "version"] = (
-            f"the newest that eksmith knows for {quoted(wanted)}"
+            f"the newest version that eksmith knows for {quoted(wanted)}"
         )
         return matches[-1]
     if wanted == "latest" and name in addon_builds() and not offered:
         source.result.note(
-            f"Add-ons at `latest` aren't pinned, since eksmith knows none for Kubernetes {source.kubernetes}. "
-            "Import again with a current version, or they get EKS's default."
+            "Add-ons at `latest` get EKS's default version, because eksmith knows no add-on versions for "
+            f"Kubernetes {source.kubernetes}. To pin them, raise metadata.version and import again."
         )
     else:
         field.refuse(
-            f"eksmith knows no such build for Kubernetes {source.kubernetes}; write the full version"
+            f"eksmith knows no matching version for Kubernetes {source.kubernetes}; write the full version, "
+            "with its -eksbuild suffix"
         )
     return None
 
@@ -77,13 +83,13 @@ def _values(field: Field) -> Settings | None:
     except ConfigError:
         documents, duplicates = [], []
     if duplicates or len(documents) != 1 or not isinstance(documents[0], dict):
-        field.refuse("this should hold one JSON or YAML mapping")
+        field.refuse("this must be one JSON or YAML mapping")
         return None
     return documents[0]
 
 
 def _role(source: Source, name: str, addon: Field) -> Settings | None:
-    """The role that eksctl gives by IRSA."""
+    """Returns the add-on's `role`, with the policies that eksctl would attach by IRSA."""
     settings = given(
         {
             "presets": roles.presets(addon["wellKnownPolicies"]),
@@ -95,9 +101,11 @@ def _role(source: Source, name: str, addon: Field) -> Settings | None:
         return None
     account = roles.addon_account(name)
     if role := roles.as_addon_role(account, settings) if account else None:
-        source.result.note(f"The add-on {name} gets its role by Pod Identity, in place of IRSA.")
+        source.result.note(f"The add-on {name} gets its IAM role by Pod Identity, instead of IRSA.")
         return role
-    reason = "eksmith can't tell this add-on's role from the file; add one for its service account to `workload_roles`"
+    reason = (
+        "eksmith can't convert this add-on's IAM role; add a role for its service account to `workload_roles`"
+    )
     refuse_all(addon, dict.fromkeys(("wellKnownPolicies", "attachPolicyARNs", "attachPolicy"), reason))
     return None
 
@@ -114,7 +122,7 @@ def defaults(source: Source) -> None:
     elif not has_nodes and not source.written("fargate_profiles") and "coredns" not in addons:
         addons["coredns"] = False
         result.comments["addons", "coredns"] = (
-            "a deploy would wait for its pods; remove this when you add nodes"
+            "there are no nodes to run it; remove this line when you add some"
         )
     if not addons:
         del result.settings["addons"]

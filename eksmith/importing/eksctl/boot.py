@@ -57,7 +57,9 @@ def kubelet(group: Field) -> Settings:
         key: each.data() for key, each in section.entries().items() if key not in known
     }
     if group["containerRuntime"]:
-        only(group["containerRuntime"], "containerd", "EKS has had containerd alone since Kubernetes 1.24")
+        only(
+            group["containerRuntime"], "containerd", "EKS has supported only containerd since Kubernetes 1.24"
+        )
     return given(settings)
 
 
@@ -65,14 +67,15 @@ def user_data(group: Field, system: str) -> Settings:
     os = SYSTEMS[system]
     if os.admin_container:
         return _bottlerocket(group)
-    refuse_all(group, {"bottlerocket": "this group doesn't run Bottlerocket"})
+    refuse_all(group, {"bottlerocket": "this node group doesn't run Bottlerocket"})
     commands, override = group["preBootstrapCommands"].texts(), group["overrideBootstrapCommand"]
     text, node_config = override.text() or "", ""
     if os.takes_node_config and "NodeConfig" in text:
         node_config = text
     elif text and not _only_joins(text):
         override.refuse(
-            "eksmith joins the node itself; move the rest to `user_data`, `labels`, `taints` and `kubelet`"
+            "eksmith runs its own bootstrap command; move the rest of this script to `user_data`, "
+            "`labels`, `taints` and `kubelet`"
         )
     script = (
         "".join(f"{each.rstrip()}\n" for each in commands) if os.shell == "powershell" else _script(commands)
@@ -121,17 +124,18 @@ def _adds_nothing(option: str, value: str) -> bool:
 
 
 def _bottlerocket(group: Field) -> Settings:
-    reason = "Bottlerocket runs no scripts; use its settings in `user_data`"
+    reason = "Bottlerocket can't run scripts; put Bottlerocket settings in `user_data` instead"
     refuse_all(group, dict.fromkeys(("preBootstrapCommands", "overrideBootstrapCommand"), reason))
     admin, settings = group["bottlerocket"]["enableAdminContainer"], group["bottlerocket"]["settings"]
     if admin.boolean() is False:
         admin.refuse(
-            "eksmith runs the admin container for SSH; turn `access.ssh.instance_connect` off to stop it"
+            "eksmith runs the admin container for SSH; to stop it, set `access.ssh.instance_connect: "
+            "false` and install no SSH keys"
         )
     text = None
     if settings.entries() and (data := settings.data()):
         try:
             text = tomli_w.dumps({"settings": data})
         except TypeError:
-            settings.refuse("TOML can't hold a setting that has no value")
+            settings.refuse("one of these settings has no value, which TOML doesn't allow")
     return {"admin_container": admin.peek() is True or None, "user_data": text}

@@ -1,4 +1,4 @@
-"""A node group's `iam`: its role, its policies and eksctl's bundles of policies."""
+"""A node group's `iam`: its role, its policies, and the bundles of policies in `withAddonPolicies`."""
 
 from constructs_lib.node_kinds import EC2_NODE_POLICIES
 from eksmith.importing.eksctl.policies import policies, statements
@@ -48,21 +48,27 @@ _CONTROLLERS = {
     "albIngress": (("controllers", "load_balancer"), "aws-load-balancer-controller"),
     "ebs": (("addons", "aws-ebs-csi-driver"), "ebs-csi-controller-sa"),
 }
-"""Bundles for a controller that eksmith can install with no more to know: its key, and its service account."""
+"""The bundles whose controller eksmith can install without more settings, with its key and its service account."""
 
 
 def role(source: Source, iam: Field) -> Settings:
     refuse_all(
-        iam, {"instanceRoleName": "eksmith names the roles that it makes; `role` takes an existing one"}
+        iam,
+        {
+            "instanceRoleName": (
+                "eksmith chooses the names of the IAM roles that it creates; to use an existing role, set the "
+                "node group's `role`"
+            )
+        },
     )
     existing, bundles = iam["instanceRoleARN"].text(), iam["withAddonPolicies"]
     if existing and iam["instanceProfileARN"].text():
         source.result.note(
-            "instanceProfileARN: eksmith makes an instance profile of its own for the same role."
+            "instanceProfileARN: eksmith creates a new instance profile for the same IAM role."
         )
     elif iam["instanceProfileARN"]:
         iam["instanceProfileARN"].refuse(
-            "eksmith needs the profile's role; add instanceRoleARN and import again"
+            "eksmith needs the instance profile's IAM role; add instanceRoleARN and import again"
         )
     for key in _CONTROLLERS:
         if bundles[key].boolean():
@@ -93,11 +99,12 @@ def _install(source: Source, key: str) -> None:
     for name, each in source.written("workload_roles").items():
         if each["service_account"] == account or path[-1] in each.get("presets", []):
             source.result.note(
-                f"withAddonPolicies.{key}: `workload_roles.{name}` has that role, and nodes don't."
+                f"withAddonPolicies.{key}: the pods of `workload_roles.{name}` get these permissions, and "
+                "the nodes don't."
             )
             return
     source.result.section(*path[:-1]).setdefault(path[-1], True)
     source.result.note(
-        f"withAddonPolicies.{key}: `{'.'.join(path)}` installs that controller with a role of its own, "
-        "so don't install it yourself. Nodes don't get its permissions."
+        f"withAddonPolicies.{key}: `{'.'.join(path)}` installs the controller, so don't install it "
+        "yourself. The controller gets its own IAM role, and the nodes don't get these permissions."
     )

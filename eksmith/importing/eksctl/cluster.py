@@ -7,16 +7,16 @@ from eksmith.importing.result import given
 _LOGS = ["api", "audit", "authenticator", "controllerManager", "scheduler"]
 _LONGEST_RETENTION = 3653
 _UNSUPPORTED = {
-    "outpost": "eksmith builds no cluster on Outposts",
-    "localZones": "eksmith builds no subnet in a Local Zone",
-    "remoteNetworkConfig": "eksmith has no hybrid nodes",
-    "capabilities": "eksmith has no EKS capabilities; install the controller with `charts`",
+    "outpost": "eksmith doesn't support Outposts",
+    "localZones": "eksmith doesn't create subnets in Local Zones",
+    "remoteNetworkConfig": "eksmith doesn't support hybrid nodes",
+    "capabilities": "eksmith doesn't support EKS capabilities; install the controller with `charts`",
     "gitops": "eksmith doesn't bootstrap Flux; run `flux bootstrap` after the deploy",
     "git": "eksmith doesn't bootstrap Flux; run `flux bootstrap` after the deploy",
     "status": "this describes the live cluster, and the import describes a new one",
     **dict.fromkeys(
         ("kubeAPIServerConfig", "kubeSchedulerConfig", "kubeControllerManagerConfig"),
-        "eksmith doesn't tune the control plane's components",
+        "eksmith has no settings for the control plane's components",
     ),
 }
 
@@ -26,7 +26,7 @@ def control_plane(source: Source) -> None:
     for document in source.documents:
         refuse_all(document, _UNSUPPORTED)
         refuse_all(
-            document["metadata"], {"annotations": "these are notes on the file; keep them as comments"}
+            document["metadata"], {"annotations": "eksmith has no key for these; keep them as comments"}
         )
     source.put(
         name=at("metadata", "name").text(),
@@ -49,7 +49,7 @@ def control_plane(source: Source) -> None:
     )
     if version and version[0].isdigit() and numbers(version) < numbers(_oldest_supported()):
         source.result.comments["cluster", "version"] = (
-            f"TODO: retired; EKS has {_oldest_supported()} and later"
+            f"TODO: EKS supports only {_oldest_supported()} and later"
         )
     if at("iam", "withOIDC").boolean() is False:
         source.result.note(
@@ -73,7 +73,9 @@ def _logs(source: Source) -> None:
     days = source.at("cloudWatch", "clusterLogging", "logRetentionInDays").integer()
     if types and not days:
         days = _LONGEST_RETENTION
-        source.result.comments["cluster", "log_retention_days"] = "the longest; eksctl keeps logs for ever"
+        source.result.comments["cluster", "log_retention_days"] = (
+            "the longest retention; with eksctl, logs never expire"
+        )
     source.put("cluster", logs=_LOGS if {"*", "all"} & set(types) else types, log_retention_days=days or None)
 
 
@@ -91,7 +93,9 @@ def _auto_mode(source: Source) -> None:
 
 
 def boundary(source: Source) -> None:
-    """eksmith has one for all of its roles, so it can only be one that the control plane works under."""
+    """Imports the control plane's permissions boundary. eksmith puts the same one on every role, so others are
+    reported.
+    """
     own = source.at("iam", "serviceRolePermissionsBoundary").text()
     others = [
         source.at("iam", "fargatePodExecutionRolePermissionsBoundary"),
@@ -102,7 +106,10 @@ def boundary(source: Source) -> None:
     for other in others:
         # A role's boundary is in the role's account, so the path and name tell two of them apart.
         if (arn := other.text()) and arn.partition(":policy/")[2] != (own or "").partition(":policy/")[2]:
-            other.refuse("eksmith's own roles all have one boundary, `aws.permissions_boundary`")
+            other.refuse(
+                "eksmith can't give this role its own permissions boundary; `aws.permissions_boundary` "
+                "sets one for all roles"
+            )
     if own:
         source.put("aws", permissions_boundary=own)
         source.result.comments["aws", "permissions_boundary"] = "on every role that eksmith creates"
@@ -115,11 +122,14 @@ def karpenter(source: Source) -> None:
     version = (section["version"].text() or "").removeprefix("v")
     source.put("karpenter", version=version or None)
     if version[:1] == "0":
-        result.comments["karpenter", "version"] = "TODO: retired; remove this line for the current version"
+        result.comments["karpenter", "version"] = "TODO: too old; remove this line to get the current version"
     if not result.into:
         # eksctl installs the controller alone.
         result.section("karpenter").update(node_classes={}, node_pools={})
-        result.note("eksctl makes no NodePool or EC2NodeClass, so Karpenter has only those imported with it.")
+        result.note(
+            "Karpenter launches no nodes without a NodePool, and eksctl creates none. Import your "
+            "NodePools and EC2NodeClasses in the same command, if you haven't."
+        )
     if _initial_nodes(source) == 1:
         source.put("karpenter", values={"replicas": 1})
         result.comments["karpenter", "values", "replicas"] = "a second replica needs a second node"
@@ -127,7 +137,8 @@ def karpenter(source: Source) -> None:
     section["createServiceAccount"].boolean()
     if section["withSpotInterruptionQueue"]:
         only(section["withSpotInterruptionQueue"], True, "eksmith always creates the interruption queue")
-    refuse_all(section, {"defaultInstanceProfile": "give each node class its `role`"})
+    reason = "eksmith creates the instance profiles; to keep this one's IAM role, name it in each node class's `role`"
+    refuse_all(section, {"defaultInstanceProfile": reason})
 
 
 def _initial_nodes(source: Source) -> int:
@@ -139,12 +150,12 @@ def defaults(source: Source) -> None:
     result, cluster = source.result, source.result.section("cluster")
     if "version" not in cluster:
         cluster["version"] = source.kubernetes
-        result.comments["cluster", "version"] = "not in the file, and eksctl's default moves"
+        result.comments["cluster", "version"] = "chosen by eksmith, because the imported file has no version"
     cluster.setdefault("logs", [])
     if "auto_mode" not in cluster:
         result.settings.setdefault("node_groups", {})
         result.settings.setdefault("karpenter", False)
     result.note(
         "Unlike eksctl, eksmith always turns on the private API endpoint, and encrypts disks and Secrets. "
-        "Whoever creates the cluster is no admin unless `auth.admins` says so."
+        "Whoever creates the cluster is an admin only if they are in `auth.admins`."
     )

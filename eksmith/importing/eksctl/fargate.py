@@ -4,7 +4,7 @@ from eksmith.importing.eksctl.network import Subnets
 from eksmith.importing.eksctl.source import Source, refuse_all
 from eksmith.importing.result import given
 
-_OWN_ROLE = "eksmith makes Fargate's pod execution role itself"
+_OWN_ROLE = "eksmith always creates its own pod execution role for Fargate"
 
 
 def profiles(source: Source, subnets: Subnets) -> None:
@@ -17,7 +17,7 @@ def profiles(source: Source, subnets: Subnets) -> None:
         chosen = subnets.ids_of(profile["subnets"])
         if not set(chosen) <= set(private.values()):
             profile["subnets"].refuse(
-                "a profile uses the network's private subnets, and can only choose their `zones`"
+                "a Fargate profile always uses the VPC's private subnets; choose among them with its `zones`"
             )
             chosen = []
         selectors = [

@@ -9,10 +9,13 @@ from eksmith.importing.fields import Field
 from eksmith.importing.result import given
 
 _UNSUPPORTED = {
-    "launchTemplate": "eksmith writes the launch template, so that every node can be reached; copy its settings here",
-    "localZones": "eksmith builds no subnet in a Local Zone",
-    "outpostARN": "eksmith puts no node on Outposts",
-    "efaEnabled": "eksmith gives nodes no Elastic Fabric Adapter",
+    "launchTemplate": (
+        "eksmith always creates its own launch template; copy the settings of this launch template to the "
+        "node group's keys"
+    ),
+    "localZones": "eksmith doesn't create subnets in Local Zones",
+    "outpostARN": "eksmith doesn't support Outposts",
+    "efaEnabled": "eksmith doesn't support the Elastic Fabric Adapter (EFA)",
 }
 
 
@@ -26,7 +29,8 @@ def node_groups(source: Source, subnets: Subnets) -> None:
     groups = source.written("node_groups").values()
     if groups:
         source.result.note(
-            "Nodes lack eksctl's labels, such as alpha.eksctl.io/nodegroup-name. Add any that pods select."
+            "Nodes don't get eksctl's labels, such as alpha.eksctl.io/nodegroup-name. If your pods select "
+            "on one, add it to the node group's `labels`."
         )
     if any(map(_needs_device_plugin, groups)):
         source.put("controllers", nvidia_device_plugin=True)
@@ -43,7 +47,11 @@ def _group(source: Source, group: Field, subnets: Subnets, *, is_managed: bool) 
     overrides.add(source, group, types, is_managed=is_managed)
     for key in ("withShared", "withLocal"):
         if group["securityGroups"][key]:
-            only(group["securityGroups"][key], True, "every node is in the cluster's security groups")
+            only(
+                group["securityGroups"][key],
+                True,
+                "eksmith always puts nodes in the cluster's security groups",
+            )
     limits = group["updateConfig"]
     return given(
         {
@@ -77,11 +85,16 @@ def _instance_types(source: Source, group: Field, *, is_managed: bool) -> list[s
     many = group["instanceTypes"] if is_managed else group["instancesDistribution"]["instanceTypes"]
     listed, one = many.texts(), unless(group["instanceType"].text(), "mixed")
     if listed and one and [one] != listed:
-        group["instanceType"].refuse("the group also lists its instance types, and those are imported")
+        group["instanceType"].refuse(
+            "the node group also lists its instance types, and those are imported instead"
+        )
     types = listed or ([one] if one else [])
     if types:
         refuse_all(
-            group, {"instanceSelector": "the group also names its instance types, and those are imported"}
+            group,
+            {
+                "instanceSelector": "the node group also names its instance types, and those are imported instead"
+            },
         )
     elif group["instanceSelector"].entries():
         types = selector.instance_types(source, group["instanceSelector"])
@@ -106,7 +119,7 @@ def _name_tag(source: Source, group: Field) -> dict[str, str]:
 
 
 def _autoscaler_tags(source: Source, group: Field) -> None:
-    """What lets an autoscaler raise a self-managed group from zero. eksmith writes the same for its own."""
+    """Adds the tags that your own Cluster Autoscaler needs to find a self-managed node group and scale it from zero."""
     settings = source.written("node_groups", str(group["name"].peek()))
     if not group["propagateASGTags"].boolean() and not group["iam"]["withAddonPolicies"]["autoScaler"].peek():
         return

@@ -1,4 +1,4 @@
-"""A node group's AMI, disks, metadata service, SSH and place."""
+"""A node group's AMI, disks, metadata service, SSH access and capacity reservation."""
 
 import re
 
@@ -12,6 +12,7 @@ _SYSTEMS = {
     "AmazonLinux2023": "al2023",
     "AmazonLinux2": "al2",
     "Bottlerocket": "bottlerocket",
+    "BottlerocketFips": "bottlerocket",
     **{f"WindowsServer{year}CoreContainer": f"windows{year}" for year in (2019, 2022, 2025)},
     **{f"WindowsServer{year}FullContainer": f"windows{year}_full" for year in (2019, 2022, 2025)},
 }
@@ -24,12 +25,18 @@ def image(group: Field) -> Settings:
     system = {name.lower(): each for name, each in _SYSTEMS.items()}.get(family.lower())
     if not system:
         group["amiFamily"].refuse(
-            "eksmith has Amazon Linux, Bottlerocket and Windows; this group gets Amazon Linux 2023"
+            "eksmith supports only Amazon Linux, Bottlerocket and Windows, so the node group gets Amazon "
+            "Linux 2023"
         )
         for key in ("ami", "releaseVersion"):
-            group[key].refuse("this belongs to an operating system that eksmith doesn't have")
+            group[key].refuse("this is for an operating system that eksmith doesn't support")
         return {}
     ami, version = group["ami"].text(), None
+    ami = None if ami in ("", "auto", "auto-ssm", "static") else ami
+    if family.lower().endswith("fips") and not ami:
+        group["amiFamily"].refuse(
+            "the node group gets Bottlerocket without FIPS; name the FIPS AMI in its `ami` or `ami_id`"
+        )
     if release := group["releaseVersion"].text():
         # EKS writes the Kubernetes version and a date, or a version and a commit.
         halves = re.fullmatch(r"([\d.]+)-([0-9a-f]{8})", release)
@@ -38,12 +45,10 @@ def image(group: Field) -> Settings:
             (each for each in versions if re.fullmatch(SYSTEMS[system].amis.release_pattern, each)), None
         )
         if not version:
-            group["releaseVersion"].refuse("eksmith can't tell the release from this; write `ami_version`")
-    return {
-        "os": unless(system, "al2023"),
-        "ami_id": None if ami in ("", "auto", "auto-ssm", "static") else ami,
-        "ami_version": version,
-    }
+            group["releaseVersion"].refuse(
+                "eksmith can't work out the AMI release from this; set the node group's `ami_version`"
+            )
+    return {"os": unless(system, "al2023"), "ami_id": ami, "ami_version": version}
 
 
 def disks(source: Source, group: Field, system: str) -> Settings:
@@ -53,13 +58,14 @@ def disks(source: Source, group: Field, system: str) -> Settings:
         if (device := extra["volumeName"].text()) and device not in volumes:
             volumes[device] = given(_volume(source, extra) | {"snapshot_id": extra["snapshotID"].text()})
         else:
-            extra.refuse("this needs a volumeName of its own")
+            extra.refuse("this volume needs a unique volumeName")
     if group["volumeName"]:
         device = SYSTEMS[system].disks.data_device or SYSTEMS[system].disks.root_device
         only(
             group["volumeName"],
             device,
-            f"`disk_gib` sizes {device}; a custom AMI's other device is `root_device`",
+            f"`disk_gib` sets the size of {device}; if your custom AMI boots from another device, set "
+            "`root_device`",
         )
     return {
         "disk_gib": own.pop("size_gib"),
@@ -86,12 +92,14 @@ def _key(source: Source, field: Field) -> str | None:
     if not (key := field.text()) or ":key/" in key or field.has_placeholder:
         return key or None
     if "alias/" in key:
-        field.refuse("eksmith needs the key's ARN, and not an alias")
+        field.refuse("eksmith needs the KMS key's ARN, not an alias")
         return None
     # A bare id names a key of the caller's own account and region.
     account = source.result.account
     if not account:
-        source.result.to_do.append(f"The KMS key {key}: replace ACCOUNT in its ARN, or give --admin.")
+        source.result.to_do.append(
+            f"The KMS key {key}: replace ACCOUNT in its ARN with your AWS account id, or pass --admin."
+        )
     return f"arn:{source.partition}:kms:{source.region}:{account or 'ACCOUNT'}:key/{key}"
 
 
@@ -100,14 +108,19 @@ def metadata(source: Source, group: Field) -> Settings:
     if group["disablePodIMDS"].boolean():
         return {}
     source.result.note(
-        "`hop_limit: 2` is eksctl's default, and lets every pod use its node's role. Remove it if none must."
+        "`hop_limit: 2` is eksctl's default, and lets every pod use its node's IAM role. Remove it unless "
+        "your pods need that."
     )
     return given({"hop_limit": 2, "tokens": "optional" if allows_v1 else None})
 
 
 def ssh(source: Source, section: Field, *, is_private: bool) -> Settings:
     if section["enableSsm"]:
-        only(section["enableSsm"], True, "Session Manager is on for all nodes or none, by `access.ssm`")
+        only(
+            section["enableSsm"],
+            True,
+            "Session Manager is on for all nodes or for none; to turn it off, set `access.ssm: false`",
+        )
     keys = list(filter(None, [section["publicKey"].text(), section["publicKeyPath"].text()]))
     key_pair, allow = section["publicKeyName"].text(), section["allow"].boolean()
     if allow is False or not (allow or keys or key_pair):
@@ -121,10 +134,13 @@ def ssh(source: Source, section: Field, *, is_private: bool) -> Settings:
     ranges = [] if groups else [inside] if is_private else ["0.0.0.0/0"]
     if None in ranges:
         source.result.to_do.append(
-            "ssh.from_cidrs: add the VPC's range to the private groups, as eksctl does."
+            "ssh.from_cidrs: add the VPC's CIDR range to each private node group that allows SSH, as eksctl does."
         )
     elif ranges:
-        source.result.note("`ssh.from_cidrs` opens port 22 as eksctl does. `eksmith ssh` works without it.")
+        source.result.note(
+            "`ssh.from_cidrs` opens port 22 as eksctl does. You can remove it, because `eksmith ssh` works "
+            "without it."
+        )
     return given(
         {
             "keys": keys or ([] if key_pair else ["~/.ssh/id_rsa.pub"]),

@@ -13,10 +13,10 @@ _ZONE = re.compile(r"[a-z]{2,4}(-[a-z]+)+-\d+[a-z]|[a-z]+\d-az\d+")
 # eksctl takes three zones, but two in us-east-1. These regions have no zones a, b and c for every account.
 _ZONE_LETTERS = {"us-east-1": "ab", "ap-northeast-1": "acd", "ca-central-1": "abd", "cn-north-1": "abd"}
 _OWN_SECURITY_GROUP = (
-    "eksmith makes the nodes' shared group itself; add yours to each group's `security_groups`"
+    "eksmith always creates the node security group and its rules; add your own to each node group's "
+    "`security_groups`"
 )
 _UNSUPPORTED = {
-    "extraCIDRs": "to open the private API endpoint to them, use `cluster.private_access_cidrs`",
     "extraIPv6CIDRs": "eksmith opens the private API endpoint to IPv4 ranges only",
     "ipv6Cidr": "AWS chooses the VPC's IPv6 range",
     "ipv6Pool": "the VPC's IPv6 range comes from Amazon's pool",
@@ -26,7 +26,7 @@ _UNSUPPORTED = {
 
 @dataclass
 class Subnets:
-    """Those of an existing VPC."""
+    """The subnets of an existing VPC."""
 
     ids: dict[str, str] = field(default_factory=dict)
     """By the name that the file gives each."""
@@ -41,7 +41,7 @@ class Subnets:
             ):
                 found.append(self.ids.get(name, name))
             elif name:
-                item.refuse(f"the file gives no id for the subnet {quoted(name)}")
+                item.refuse(f"the file has no id for the subnet {quoted(name)}")
         return found
 
 
@@ -62,9 +62,9 @@ def vpc(source: Source) -> Subnets:
     zones = source.at("availabilityZones")
     if section["id"] or section["subnets"].peek():
         _existing(source, section, subnets)
-        zones.refuse("the zones of an existing VPC are those of its subnets")
+        zones.refuse("in an existing VPC, the subnets decide the Availability Zones")
         if nat in ("single", "per_zone"):
-            section["nat"].refuse("eksmith builds no NAT gateway in an existing VPC, and neither does eksctl")
+            section["nat"].refuse("neither eksmith nor eksctl creates a NAT gateway in an existing VPC")
     else:
         source.put("network", zones=zones.texts(), nat=unless(nat, "single"))
         if nat == "none":
@@ -82,17 +82,21 @@ def _existing(source: Source, section: Field, subnets: Subnets) -> None:
     existing.update(vpc_id=section["id"].text(), private_subnets=private or dict(public) or None)
     source.put("network", "existing", public_subnets=public)
     if public and not private:
-        result.comments["network", "existing", "private_subnets"] = "the file has only public ones"
+        result.comments["network", "existing", "private_subnets"] = (
+            "the imported file has only public subnets"
+        )
     result.section("network").setdefault("cidr", None)
     wanted = {
-        ("network", "cidr"): "the VPC's range",
+        ("network", "cidr"): "the VPC's CIDR range",
         ("network", "existing", "vpc_id"): "the VPC's id",
-        ("network", "existing", "private_subnets"): "each zone, with its subnet's id",
+        ("network", "existing", "private_subnets"): "the private subnet's id for each zone",
     }
     for path, what in wanted.items():
         if source.written(*path[:-1])[path[-1]] is None:
             result.comments[path] = f"TODO: {what}"
-            result.to_do.append(f"{'.'.join(path)}: add {what}, which eksctl looks up in AWS.")
+            result.to_do.append(
+                f"{'.'.join(path)}: add {what}. eksctl looks this up in AWS, and the import doesn't."
+            )
 
 
 def _by_zone(tier: Field, subnets: Subnets) -> dict[str, str]:
@@ -103,18 +107,21 @@ def _by_zone(tier: Field, subnets: Subnets) -> dict[str, str]:
         # Beside an id, eksctl only compares the range with the subnet's.
         subnet["cidr"].accept()
         if not id:
-            subnet.refuse("eksmith needs the subnet's id, which eksctl looks up in AWS")
+            subnet.refuse(
+                "eksmith needs the subnet's id, and doesn't look it up in AWS; add `id` and import again"
+            )
             continue
         subnets.ids[name] = id
         if not zone:
             subnet.refuse(
-                "eksmith needs the subnet's zone, which eksctl looks up in AWS; add `az` and import again"
+                "eksmith needs the subnet's zone, and doesn't look it up in AWS; add `az` and import again"
             )
             continue
         subnets.zones[id] = zone
         if by_zone.setdefault(zone, id) != id:
             subnet.refuse(
-                f"the network has one subnet of a kind in {zone}; a group's `subnets` can name others"
+                f"`network.existing` has one private and one public subnet in {zone}; put the ids of others "
+                "in a node group's `subnets`"
             )
     return by_zone
 
@@ -122,17 +129,22 @@ def _by_zone(tier: Field, subnets: Subnets) -> dict[str, str]:
 def _control_plane(source: Source, section: Field, subnets: Subnets) -> None:
     groups = [section["securityGroup"].text(), *section["controlPlaneSecurityGroupIDs"].texts()]
     source.put("cluster", security_groups=list(dict.fromkeys(filter(None, groups))))
+    if section["securityGroup"]:
+        refuse_all(section, {"extraCIDRs": "eksctl ignores this when the file sets vpc.securityGroup"})
+    else:
+        source.put("cluster", private_access_cidrs=section["extraCIDRs"].texts())
     chosen = section["controlPlaneSubnetIDs"]
     by_zone = {subnets.zones.get(id): id for id in chosen.texts()}
     if None in by_zone or len(by_zone) < len(chosen.items()):
         chosen.refuse(
-            "`network.existing.intra_subnets` takes one subnet a zone, and the file doesn't give that"
+            "eksmith needs the zone of each of these subnets, and one subnet in each zone; write them in "
+            "`network.existing.intra_subnets`"
         )
     else:
         source.put("network", "existing", intra_subnets=by_zone)
     if section["controlPlaneOnPrivateSubnets"].boolean() is False:
         source.result.note(
-            "vpc.controlPlaneOnPrivateSubnets: eksmith keeps the control plane in private subnets."
+            "vpc.controlPlaneOnPrivateSubnets: eksmith always puts the control plane in private subnets."
         )
 
 
@@ -140,11 +152,16 @@ def _endpoints(source: Source, section: Field) -> None:
     endpoints, ranges = section["clusterEndpoints"], section["publicAccessCIDRs"]
     if endpoints["privateAccess"]:
         only(
-            endpoints["privateAccess"], True, "the private endpoint is always on, since nodes join through it"
+            endpoints["privateAccess"],
+            True,
+            "the private endpoint is always on, because nodes join through it",
         )
     if endpoints["publicAccess"].boolean() is False:
         source.result.section("cluster")["public_access_cidrs"] = []
-        refuse_all(section, {"publicAccessCIDRs": "the file turns the public endpoint off"})
+        refuse_all(
+            section,
+            {"publicAccessCIDRs": "this has no effect, because the file turns the public endpoint off"},
+        )
     else:
         # eksctl's default is the whole internet. That is left for the user to write.
         source.put("cluster", public_access_cidrs=ranges.texts())
@@ -160,11 +177,15 @@ def _private_cluster(source: Source) -> None:
     if not source.written("network", "existing"):
         source.put("network", endpoints=section["additionalEndpointServices"].texts())
         if skips:
-            section["skipEndpointCreation"].refuse("eksmith creates the endpoints of a VPC that it builds")
+            section["skipEndpointCreation"].refuse(
+                "eksmith always creates the VPC endpoints in a new VPC that has no NAT gateway"
+            )
         return
     if not skips:
-        section.refuse("eksmith creates no endpoint in an existing VPC")
-    source.result.to_do.append("network.existing.endpoints: list the VPC endpoints that the VPC has.")
+        section.refuse("eksmith doesn't create VPC endpoints in an existing VPC; create them yourself")
+    source.result.to_do.append(
+        "network.existing.endpoints: list the services for which the VPC already has VPC endpoints."
+    )
 
 
 def defaults(source: Source) -> None:
@@ -175,7 +196,7 @@ def defaults(source: Source) -> None:
         cluster.setdefault("service_cidr", "10.100.0.0/16")
     if "existing" not in network and "zones" not in network and _ZONE.fullmatch(f"{source.region}a"):
         source.put("network", zones=_zones(source))
-        source.result.comments["network", "zones"] = "eksctl picks its zones at random"
+        source.result.comments["network", "zones"] = "chosen by eksmith; eksctl picks zones at random"
 
 
 def _zones(source: Source) -> list[str]:

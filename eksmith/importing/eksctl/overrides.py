@@ -1,4 +1,4 @@
-"""A group's settings that are one Terraform argument each, and have no key."""
+"""Node group settings that eksmith has no key for, and that are imported as `overrides`."""
 
 import re
 
@@ -16,7 +16,7 @@ def add(source: Source, group: Field, instance_types: list[str], *, is_managed: 
     if (is_optimized := group["ebsOptimized"].boolean()) and any(are_plain):
         source.put(*template, ebs_optimized="true")
     elif is_optimized is False and not all(are_plain):
-        group["ebsOptimized"].refuse("EC2 always optimizes this instance type for EBS")
+        group["ebsOptimized"].refuse("this instance type is always EBS-optimized")
     if is_managed:
         return
     if mode := group["cpuCredits"].text():

@@ -15,7 +15,7 @@ _SCRIPTS = ("preBootstrapCommands", "overrideBootstrapCommand", "user_data")
 
 
 def fill_in(source: Source) -> None:
-    """The variables that stand for the cluster's name and region have that value wherever they appear."""
+    """Replaces the variables in `metadata.name` and `metadata.region` wherever they appear, except in scripts."""
     values = {}
     for key, answer in (("name", source.result.name), ("region", source.result.region)):
         written = str(source.documents[0]["metadata"][key].peek())
@@ -45,11 +45,11 @@ def _filled(text: str, values: dict[str, str]) -> str:
 
 
 def list_the_rest(source: Source) -> None:
-    """`check` accepts one in a policy or in an add-on's values, and AWS would then get it as text."""
+    """Asks the user to replace the other variables. `check` accepts some of them, and AWS would get them as text."""
     for path, text in _texts(source.result.settings):
         names = dict.fromkeys(found[0] for found in _VARIABLE.finditer(text))
         if names and path not in (("name",), ("region",)):
-            source.result.to_do.append(f"{dotted(path)}: replace {', '.join(names)}.")
+            source.result.to_do.append(f"{dotted(path)}: replace the placeholder {', '.join(names)}.")
 
 
 def _texts(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:

@@ -10,12 +10,13 @@ from eksmith.importing.result import given
 
 _PLAIN_KEYS = {"Sid", "Effect", "Action", "Resource", "Condition"}
 _NOT_PLAIN = (
-    "`statements` take Effect, Action, Resource and Condition, as plain text; attach a managed policy instead"
+    "`statements` support only Effect, Action, Resource and Condition, as plain text; put this in a "
+    "managed policy, and attach that"
 )
 
 
 def policies(arns: Field) -> list[str]:
-    """AWS's own by name, where that means the same."""
+    """Returns the policies. An AWS managed policy is shortened to its name, if that resolves to the same ARN."""
     return [_shortened(arn) for arn in dict.fromkeys(arns.texts())]
 
 
@@ -37,7 +38,7 @@ def statements(document: Field) -> list[Settings]:
     for item in odd:
         item.refuse(_NOT_PLAIN)
     if document["Version"]:
-        only(document["Version"], "2012-10-17", "eksmith writes policies of version 2012-10-17")
+        only(document["Version"], "2012-10-17", "eksmith always writes policies of version 2012-10-17")
     document["Id"].accept()
     return [_statement(item) for item in items if item not in odd]
 

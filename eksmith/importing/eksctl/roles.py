@@ -58,17 +58,18 @@ def _service_account(source: Source, account: Field) -> None:
         refuse_all(
             metadata, dict.fromkeys(("labels", "annotations"), "eksmith doesn't create this service account")
         )
-    refuse_all(account, {"subjectPattern": "a role trusts one service account, and no pattern"})
+    refuse_all(account, {"subjectPattern": "eksmith's IAM roles trust one service account, not a pattern"})
     if addon := _addon_of(source, namespace, name):
         if settings["role"]:
             account.refuse(
-                f"the add-on {addon} owns this service account, and gets a role that eksmith makes"
+                f"the add-on {addon} owns this service account, and can't use an existing IAM role; list "
+                "the role's policies in the add-on's `role`"
             )
             return
         settings["via"] = None
-        source.result.note(f"The add-on {addon} gets its role by Pod Identity, in place of IRSA.")
+        source.result.note(f"The add-on {addon} gets its IAM role by Pod Identity, instead of IRSA.")
     elif settings["role"]:
-        source.result.note(f"{settings['role']} must be made to trust the new cluster's OIDC provider.")
+        source.result.note(f"Add the new cluster's OIDC provider to the trust policy of {settings['role']}.")
     _add(source, account, namespace, name, given(settings))
 
 
@@ -89,7 +90,10 @@ def add_association(source: Source, association: Field, namespace: str | None = 
     }
     refuse_all(association, {"permissionPolicyName": "eksmith names the inline policy itself"})
     if association["policy"].data():
-        association.refuse("eksmith has no session policy, and without it the pods would be allowed more")
+        association.refuse(
+            "eksmith doesn't support session policies, and without this one the pods would get more "
+            "permissions; add a narrower role to `workload_roles`"
+        )
     else:
         _add(source, association, namespace, name, given(settings))
 
@@ -111,7 +115,7 @@ def _addon_of(source: Source, namespace: str | None, account: str | None) -> str
 
 
 def as_addon_role(account: str, settings: Settings) -> Settings | None:
-    """None if it needs a key that only a workload role has."""
+    """Returns the settings as an add-on's `role`, or None if they need a key that only a workload role has."""
     named = settings.get("presets", [])
     if set(settings) - {"presets", "policies", "statements"} or set(named) - set(_PRESET_POLICIES):
         return None
@@ -123,7 +127,7 @@ def as_addon_role(account: str, settings: Settings) -> Settings | None:
 
 def _add(source: Source, item: Field, namespace: str | None, account: str | None, settings: Settings) -> None:
     if not (namespace and account):
-        item.refuse("this doesn't name both a service account and its namespace")
+        item.refuse("this needs both a service account's name and its namespace")
         return
     addon = _addon_of(source, namespace, account)
     earlier = source.written("addons", addon, "role") if addon else None
@@ -134,7 +138,7 @@ def _add(source: Source, item: Field, namespace: str | None, account: str | None
     if earlier or any(
         (each["namespace"], each["service_account"]) == (namespace, account) for each in roles.values()
     ):
-        item.refuse("a service account has one role, and the file gives this one another")
+        item.refuse("the file already gives this service account an IAM role, and it can have only one")
         return
     short, long = (
         re.sub(r"[^\w-]+", "-", text).strip("-_")[:60] for text in (account, f"{namespace}-{account}")
@@ -143,5 +147,5 @@ def _add(source: Source, item: Field, namespace: str | None, account: str | None
     source.put("workload_roles", key, namespace=namespace, service_account=account, **settings)
     if "role_name" in settings:
         source.result.comments["workload_roles", key, "role_name"] = (
-            "the live cluster's role may have this name"
+            "change this if the old cluster's role has the same name"
         )

@@ -1,4 +1,4 @@
-"""A node group's size, and how its nodes are bought, balanced and repaired."""
+"""A node group's size, Spot settings, load balancers and node repair."""
 
 from eksmith.importing.eksctl.source import Settings, is_enabled, only, refuse_all, unless
 from eksmith.importing.fields import Field
@@ -29,7 +29,7 @@ def managed(group: Field) -> Settings:
         and not key.startswith((f"{NODE_TEMPLATE}/label/", f"{NODE_TEMPLATE}/taint/"))
         for key in group["tags"].entries()
     ):
-        group["propagateASGTags"].refuse("eksmith doesn't tag the Auto Scaling group of a managed group")
+        group["propagateASGTags"].refuse("eksmith doesn't tag the Auto Scaling group of a managed node group")
     return {
         "capacity_type": "spot" if group["spot"].boolean() else None,
         "repair": _repair(group["nodeRepairConfig"]),
@@ -59,7 +59,9 @@ def _repair(section: Field) -> Settings | bool | None:
 
 
 def self_managed(group: Field) -> Settings:
-    refuse_all(group, dict.fromkeys(("spot", "instanceTypes"), "eksctl has this key on managed groups only"))
+    refuse_all(
+        group, dict.fromkeys(("spot", "instanceTypes"), "eksctl supports this key only in managedNodeGroups")
+    )
     section = group["instancesDistribution"]
     mixed = given(
         {
@@ -75,7 +77,7 @@ def self_managed(group: Field) -> Settings:
         mixed.setdefault("spot_allocation_strategy", "lowest-price")  # Auto Scaling's default
     metrics = []
     for collection in group["asgMetricsCollection"].items():
-        only(collection["granularity"], "1Minute", "Auto Scaling has only 1Minute")
+        only(collection["granularity"], "1Minute", "Auto Scaling supports only 1Minute")
         metrics += collection["metrics"].texts() or ["all"]
     return {
         "mixed": mixed,

@@ -1,4 +1,4 @@
-"""`instanceSelector`, answered from eksmith's table of instance types in place of EC2."""
+"""Resolves `instanceSelector` from eksmith's table of instance types, without calling EC2."""
 
 import re
 
@@ -14,14 +14,17 @@ _UNFIT = re.compile(r"mac|(t1|m[1-3]|c[13]|r3|i2|d2|g4ad|f\d|vt1|dl\d)\w*\.")
 
 
 def instance_types(source: Source, selector: Field) -> list[str]:
-    """Empty, with the selector listed, where the table has no answer."""
+    """Returns the matching types. If there are none, the selector is reported."""
     cpus, memory = selector["vCPUs"].integer(), selector["memory"].text()
     size = re.fullmatch(r"(\d{1,6}(?:\.\d{1,4})?) ?(?:([mgt])i?b?)?", (memory or "0").lower())
     architectures = {"x86_64": "x86_64", "amd64": "x86_64", "arm64": "arm64"}
     architecture = architectures.get(selector["cpuArchitecture"].text() or "x86_64")
     allow, deny = selector["allow"].text() or "", selector["deny"].text()
     if selector["gpus"].data() or selector["neuron_devices"].data():
-        selector.refuse("eksmith's table doesn't count accelerators; write `instance_types`")
+        selector.refuse(
+            "eksmith can't select instance types by GPUs or Neuron devices; list them in the node group's "
+            "`instance_types`"
+        )
         return []
     mib = float(size[1]) * _MIB[size[2] or ""] if size else -1
     try:
@@ -36,12 +39,13 @@ def instance_types(source: Source, selector: Field) -> list[str]:
         found = []
     if not found:
         selector.refuse(
-            "no instance type without accelerators in eksmith's table matches; write `instance_types`"
+            "eksmith knows no instance type that matches; list the types in the node group's `instance_types`"
         )
         return []
     source.result.note(
-        f"instanceSelector: the types are up to {_MOST_TYPES} matches without accelerators, oldest generation first, "
-        "from eksmith's table. Remove those that your zones don't offer: `aws ec2 describe-instance-type-offerings`."
+        f"instanceSelector: `instance_types` lists up to {_MOST_TYPES} matching types without accelerators, "
+        "oldest generation first. Remove those that your zones don't offer, which `aws ec2 "
+        "describe-instance-type-offerings` shows."
     )
     return sorted(found, key=lambda name: (_generation(name), name))[:_MOST_TYPES]
 

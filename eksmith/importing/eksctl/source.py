@@ -17,17 +17,17 @@ Settings = dict[str, Any]
 
 
 class Source:
-    """People often keep node groups or service accounts in files of their own, under the cluster's name."""
+    """The ClusterConfigs of one cluster. People often keep node groups or service accounts in separate files."""
 
     def __init__(self, objects: list[Field], result: Result) -> None:
         self.result = result
         self.documents: list[Field] = []
         for found in objects:
             if found["kind"].peek() != "ClusterConfig":
-                found.refuse("of eksctl's kinds, only ClusterConfig is imported")
+                found.refuse("ClusterConfig is the only eksctl kind that can be imported")
             elif self.documents and _identity(found) != _identity(self.documents[0]):
                 found.record.label = f"ClusterConfig/{_identity(found)[0]}"
-                found.refuse("this is another cluster; import it by itself")
+                found.refuse("this ClusterConfig has a different name or region; import it separately")
             else:
                 self.documents.append(found)
 
@@ -39,7 +39,7 @@ class Source:
             if other is not first and other.peek() == first.peek():
                 other.accept()
             elif other is not first:
-                other.refuse(f"{first.record.file} has another value, which is the one imported")
+                other.refuse(f"{first.record.file} has a different value, and that one is imported")
         return first
 
     def items(self, *path: str) -> list[Field]:
@@ -48,7 +48,7 @@ class Source:
         return [item for each in lists for item in each.items() if item]
 
     def put(self, *path: str, **settings: Any) -> None:
-        """Writes those that have something to say."""
+        """Writes the settings that aren't None or empty."""
         if written := given(settings):
             self.result.section(*path).update(written)
 
@@ -60,7 +60,7 @@ class Source:
         self.result.section(section)[str(name.text())] = settings
 
     def is_new(self, section: str, item: Field) -> bool:
-        """Whether the item of a list has a name that no earlier one has. If not, it is listed."""
+        """Whether the item has a name that no earlier item has. If not, it is reported."""
         name = item["name"].text()
         if not name:
             item.refuse("this has no name")
@@ -100,20 +100,20 @@ def _identity(document: Field) -> tuple[Any, Any]:
 
 
 def only(field: Field, value: bool | str, reason: str) -> None:
-    """For a setting that eksmith always has one way."""
+    """Reports the field unless it has `value`, which is the only one that eksmith supports."""
     if field.data() != value:
         field.refuse(reason)
 
 
 def refuse_all(parent: Field, reasons: Mapping[str, str]) -> None:
-    """An empty value or `false` asks for nothing."""
+    """Reports each of these keys, unless it is empty or `false`."""
     for key, reason in reasons.items():
         if parent[key].data():
             parent[key].refuse(reason)
 
 
 def is_enabled(section: Field) -> bool:
-    """If it isn't, its other keys are listed."""
+    """Whether the section has `enabled: true`. If not, its other keys are reported."""
     if section["enabled"].boolean():
         return True
     others = [key for key in section.entries() if key != "enabled"]

@@ -7,6 +7,7 @@ from eksmith.importing.fields import Field
 from eksmith.importing.karpenter.classes import class_settings
 from eksmith.importing.karpenter.objects import Original, read_original
 from eksmith.importing.karpenter.pools import pool_settings
+from eksmith.importing.merging import with_defaults
 from eksmith.importing.result import Result
 
 
@@ -34,13 +35,18 @@ def translate(objects: list[Field], result: Result) -> None:
         and (settings := class_settings(each, users.get(each.name, []), result)) is not None
     }
     for user in (user for name in users.keys() - classes.keys() for user in users[name]):
-        user.spec["template"]["spec"]["kubelet"].refuse("this now belongs to the class; import that too")
+        user.spec["template"]["spec"]["kubelet"].refuse(
+            "kubelet settings go on the node class; import the pool's EC2NodeClass together with it"
+        )
     for name in sorted(users.keys() - {*classes, *table_at(result.into, ("karpenter", "node_classes"))}):
         classes[name] = {}
-        result.comments["karpenter", "node_classes", name] = "TODO: a stand-in, with eksmith's defaults"
+        result.comments["karpenter", "node_classes", name] = (
+            "TODO: no EC2NodeClass was imported, so this has eksmith's defaults"
+        )
         for user in users[name]:
             user.spec["template"]["spec"]["nodeClassRef"].refuse(
-                f"no EC2NodeClass {name} was imported, so a class with eksmith's defaults stands in for it"
+                f"the imported files have no EC2NodeClass {name}, so the pool gets a node class with "
+                "eksmith's defaults"
             )
     if classes or pools:
         _add(classes, pools, result)
@@ -49,7 +55,8 @@ def translate(objects: list[Field], result: Result) -> None:
 def _add(classes: dict[str, Any], pools: dict[str, Any], result: Result) -> None:
     section, theirs = result.section("karpenter"), table_at(result.into, ("karpenter",))
     section.pop("enabled", None)
-    if value_at(result.into, ("karpenter",)) is False or theirs.get("enabled") is False:
+    was_on = with_defaults(result.into).get("karpenter") is not False and theirs.get("enabled") is not False
+    if not was_on and "karpenter" in result.into:
         section["enabled"] = True
     their_pools = table_at(theirs, ("node_pools",)).values()
     if "node_classes" not in theirs and any(
@@ -60,9 +67,14 @@ def _add(classes: dict[str, Any], pools: dict[str, Any], result: Result) -> None
         section["node_classes"] = classes
     if pools or "node_pools" not in theirs:  # omitted, there would be a pool for each class
         section["node_pools"] = pools
-    if result.into and "node_pools" not in theirs:
+    if result.into and was_on and "node_pools" not in theirs:
         result.note(
-            "The file named no pools, so it had one for each class. Now it has only the imported ones."
+            "The --into file had no `node_pools`, so it had a default node pool for each node class. It "
+            "now has only the imported pools. If the default pools are deployed, the next deploy deletes "
+            "them and their nodes."
         )
     if value_at(result.into, ("cluster", "existing")):
-        result.note("A deploy takes over no pool or class that the cluster has, so rename those that it has.")
+        result.note(
+            "A deploy can't take over a NodePool or EC2NodeClass that the cluster already has. Give the "
+            "imported ones new names."
+        )

@@ -1,4 +1,4 @@
-"""From the fields of a spec to the shortest settings that give them back."""
+"""Converts the fields of a spec to the shortest settings from which eksmith generates the same fields."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -25,7 +25,7 @@ def take(spec: Settings, path: KeyPath) -> Any:
 def moved_to_keys(
     model: type[NodeClassConfig | NodePoolConfig], links: list[Link], spec: Settings
 ) -> Settings:
-    """Leaves in `spec` what no key of ours can hold."""
+    """Returns the fields that have a key in eksmith, and removes them from `spec`."""
     settings: Settings = {}
     for link, keys in list(own_keys(model, links, spec)):
         settings = overlay(settings, keys)
@@ -34,7 +34,7 @@ def moved_to_keys(
 
 
 def shortened(model: type[Model], settings: Settings) -> Settings:
-    """In the model's order, and without what is our default anyway."""
+    """Returns the settings in the model's order, without those that have their default value."""
     short = {}
     for key, field in model.model_fields.items():
         value = settings.get(key)
@@ -45,7 +45,7 @@ def shortened(model: type[Model], settings: Settings) -> Settings:
     return short
 
 
-def speak_for(result: Result, at: tuple[str, ...], links: Iterable[Link], *others: str) -> None:
-    """Where the `--into` file has a pool or a class of this name, these keys of it give way."""
+def mark_replaced(result: Result, at: tuple[str, ...], links: Iterable[Link], *others: str) -> None:
+    """Marks the keys that the import replaces if the `--into` file has a pool or a class of this name."""
     keys = [*(key for link in links for key in link.keys), "spec", *others]
-    result.complete += [(*at, *key.split(".")) for key in keys]
+    result.replaced += [(*at, *key.split(".")) for key in keys]

@@ -12,18 +12,18 @@ from constructs_lib.rules.karpenter.spec_shape import misfits
 from eksmith.importing.fields import PLACEHOLDER, Field
 from eksmith.importing.result import Result, given
 
-APART: Schema = {"type": "apart"}
+READ_BY_CALLER: Schema = {"type": "read by caller"}
 """The schema of a field that `read_fields` leaves for its caller to read."""
 
 _GROUPS = {"NodePool": "karpenter.sh", "EC2NodeClass": "karpenter.k8s.aws"}
-_ALPHA = "this is from before Karpenter 0.32; convert it with karpenter-convert, and import the result"
+_ALPHA = "this kind is from before Karpenter 0.32; convert it with karpenter-convert, and import the result"
 _OTHER_KINDS = {
     "NodeClass": "this is EKS Auto Mode's NodeClass; set cluster.auto_mode, and deploy it with `manifests`",
-    "NodeClaim": "Karpenter makes a NodeClaim for each node, so none belongs in a configuration",
+    "NodeClaim": "Karpenter creates a NodeClaim for each node, so it isn't part of a configuration",
     "Provisioner": _ALPHA,
     "AWSNodeTemplate": _ALPHA,
 }
-_OF_THE_SERVER = (
+_SET_BY_API_SERVER = (
     *("creationTimestamp", "finalizers", "generation", "managedFields"),
     *("namespace", "resourceVersion", "selfLink", "uid"),
 )
@@ -33,8 +33,8 @@ _BOOKKEEPING = re.compile(
     r"|meta\.helm\.sh/.*|argocd\.argoproj\.io/(instance|tracking-id)|\w+\.toolkit\.fluxcd\.io/name(space)?"
 )
 _NOT_CARRIED = {
-    "compatibility.karpenter.": "this holds settings of v1beta1; move them into the EC2NodeClass",
-    "helm.sh/": "eksmith deploys with Helm, which would act on this",
+    "compatibility.karpenter.": "this annotation contains v1beta1 settings; move them into the EC2NodeClass",
+    "helm.sh/": "eksmith deploys the object with Helm, and this key would change what Helm does",
 }
 
 
@@ -45,7 +45,7 @@ class Original:
     name: str
     is_beta: bool
     metadata: dict[str, Any]
-    """As our keys."""
+    """Its labels and annotations, as `object_labels` and `object_annotations`."""
 
     @property
     def spec(self) -> Field:
@@ -70,11 +70,11 @@ def read_original(found: Field, result: Result) -> Original | None:
             f"eksmith reads this kind in {_GROUPS[kind]}/v1 and v1beta1, not in {quoted(api_version)}"
         )
     elif not name or not isinstance(found["spec"].node, Mapping):
-        found.refuse("this object lacks a name or a spec")
+        found.refuse("this object has no name or no spec")
     elif metadata["name"].has_placeholder:
         found.refuse("its name is a placeholder; fill it in and import again")
     else:
-        for field in (found["status"], *(metadata[key] for key in _OF_THE_SERVER)):
+        for field in (found["status"], *(metadata[key] for key in _SET_BY_API_SERVER)):
             _leave_out(field, result)
         keys = {f"object_{key}": _own_entries(metadata[key], result) for key in ("labels", "annotations")}
         return Original(found, kind, name, api_version.endswith("beta1"), given(keys))
@@ -84,7 +84,10 @@ def read_original(found: Field, result: Result) -> Original | None:
 def _leave_out(field: Field, result: Result) -> None:
     if field:
         field.accept()
-        result.note("What the cluster and deploy tools record on an object, such as its status, is left out.")
+        result.note(
+            "Each object's status is left out, and so is the metadata that Kubernetes, Helm, Argo CD and "
+            "Flux add."
+        )
 
 
 def _own_entries(field: Field, result: Result) -> dict[str, str]:
@@ -95,16 +98,16 @@ def _own_entries(field: Field, result: Result) -> dict[str, str]:
         elif reason := next((why for start, why in _NOT_CARRIED.items() if key.startswith(start)), None):
             value.refuse(reason)
         elif "${" in key + str(value.peek()):
-            value.refuse("this holds a placeholder; fill it in and import again")
+            value.refuse("this contains a placeholder; fill it in and import again")
         elif (text := value.text() if value else "") is not None:
             entries[key] = text
     return entries
 
 
 def read_fields(field: Field, schema: Schema) -> Any:
-    """The data that fits the schema, or None. The rest is listed.
+    """Returns the data that fits the schema, or None. The rest is reported as not carried over.
 
-    An item of a list goes whole or not at all, since half a requirement would mean something else.
+    An item of a list is imported whole or not at all, because half a requirement would mean something else.
     """
     try:
         return _read(field, schema, in_list=False) if field else None
@@ -127,7 +130,7 @@ def _read(field: Field, schema: Schema, *, in_list: bool) -> Any:
         value = field.text() if schema["type"] == "string" else field.data()
     for misfit in misfits({"value": value}, {"properties": {"value": schema}}):
         if len(misfit.path) == 1:
-            raise _UnfitError(f"for {_name_of(field)}, Karpenter takes {misfit.expected}")
+            raise _UnfitError(f"{_name_of(field)} must be {misfit.expected}")
     return value
 
 
@@ -137,12 +140,12 @@ def _read_mapping(field: Field, schema: Schema, *, in_list: bool) -> dict[str, A
     for name, child in field.entries().items():
         if not (inner := known.get(name, schema.get("additionalProperties"))):
             guess = nearest(name, known)
-            hint = f"did you mean {guess}?" if guess else "if yours has, add it under `spec`"
+            hint = f"did you mean {guess}?" if guess else "if your version has it, add it under `spec`"
             child.refuse(f"Karpenter {VERSION} has no such field; {hint}")
-        elif inner["type"] == APART["type"]:
+        elif inner["type"] == READ_BY_CALLER["type"]:
             continue
         elif PLACEHOLDER.search(name) and not in_list:
-            child.refuse("this key holds a placeholder; fill it in and import again")
+            child.refuse("this key contains a placeholder; fill it in and import again")
         elif not child:
             data |= {name: ""} if not known and inner["type"] == "string" else {}
         elif (

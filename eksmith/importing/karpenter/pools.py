@@ -1,4 +1,4 @@
-"""A NodePool, as a pool's settings."""
+"""Converts a NodePool to the settings of a node pool."""
 
 from constructs_lib.config.karpenter import NodePoolConfig, RequirementConfig
 from constructs_lib.config.requirements import (
@@ -11,8 +11,8 @@ from constructs_lib.config.requirements import (
 from constructs_lib.config.values import overlay, table_at
 from constructs_lib.facts.karpenter_specs import NODE_POOL, Schema
 from constructs_lib.rules.karpenter.spec_keys import POOL_LINKS, Settings, fits
-from eksmith.importing.karpenter.keys import moved_to_keys, shortened, speak_for, take
-from eksmith.importing.karpenter.objects import APART, Original, read_fields
+from eksmith.importing.karpenter.keys import mark_replaced, moved_to_keys, shortened, take
+from eksmith.importing.karpenter.objects import READ_BY_CALLER, Original, read_fields
 from eksmith.importing.result import Result
 
 _KEYS_OF_LABELS = {
@@ -30,17 +30,19 @@ def pool_settings(pool: Original, result: Result) -> Settings | None:
     if group not in ("", "karpenter.k8s.aws") or reference["kind"].text() not in (None, "EC2NodeClass"):
         is_auto_mode = group == "eks.amazonaws.com"
         advice = "it is for EKS Auto Mode: set cluster.auto_mode, and " if is_auto_mode else ""
-        pool.whole.refuse(f"this pool has no EC2NodeClass; {advice}deploy it with `manifests`")
+        pool.whole.refuse(f"this NodePool doesn't use an EC2NodeClass; {advice}deploy it with `manifests`")
         return None
     if not (node_class := reference["name"].text()) or reference.has_placeholder:
-        pool.whole.refuse("its nodeClassRef has no name, or holds a placeholder; fill it in and import again")
+        pool.whole.refuse(
+            "its nodeClassRef has no name, or contains a placeholder; fill it in and import again"
+        )
         return None
     spec = read_fields(pool.spec, _schema(pool.is_beta))
     if pool.is_beta:
         _as_v1(spec)
     else:
         pool.spec["template"]["spec"]["kubelet"].refuse(
-            "in v1 this belongs to the EC2NodeClass; move it there"
+            "in Karpenter v1, kubelet settings go on the EC2NodeClass; move them there"
         )
     disruption = spec.setdefault("disruption", {})
     disruption.setdefault("consolidateAfter", "0s")  # Karpenter's default
@@ -51,14 +53,14 @@ def pool_settings(pool: Original, result: Result) -> Settings | None:
     settings = moved_to_keys(NodePoolConfig, links, spec)
     if "requirements" not in table_at(spec, ("template", "spec")):
         settings |= _shortest(settings.pop("requirements", []))
-    speak_for(
+    mark_replaced(
         result, ("karpenter", "node_pools", pool.name), POOL_LINKS, "node_class", "default_requirements"
     )
     return shortened(NodePoolConfig, settings | pool.metadata | {"node_class": node_class, "spec": spec})
 
 
 def _schema(is_beta: bool) -> Schema:
-    node: Schema = {"nodeClassRef": APART, "kubelet": APART}
+    node: Schema = {"nodeClassRef": READ_BY_CALLER, "kubelet": READ_BY_CALLER}
     disruption: Schema = {}
     if is_beta:
         disruption = {

@@ -4,11 +4,14 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from constructs_lib import load_config
 from constructs_lib.rules import check_files
 from eksmith.cli import app
 from eksmith.errors import UserError
 from tests.support.config_files import ADMIN, SMALLEST
+from tests.support.eksctl_files import cluster_config
 from tests.support.evaluation import parse_yaml
+from tests.support.settings import role
 
 TEXT = Path(__file__).with_name("karpenter.yaml").read_text(encoding="utf-8")
 ANSWERS = (
@@ -74,7 +77,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(content):
     [
         ("weight: 20", "wieght: 20", "NodePool/batch.spec.wieght", "did you mean weight?"),
         ("kind: NodePool", "kind: Nodepool", "Nodepool/batch", "spells this kind NodePool"),
-        ("weight: 20", "weight: heavy", "NodePool/batch.spec.weight", "Karpenter takes"),
+        ("weight: 20", "weight: heavy", "NodePool/batch.spec.weight", "weight must be a whole number"),
         ("owner: Zoë", "owner: ${HOME}", "EC2NodeClass/batch.spec.tags.owner", "placeholder"),
         ("*discovery", "[{id: sg-0a}]", "EC2NodeClass/batch.spec.securityGroupSelectorTerms[0]", "new VPC"),
         ("---", "---\n{apiVersion: v1, kind: Pod, metadata: {name: a}}\n---", "Pod/a", "`manifests`"),
@@ -156,3 +159,59 @@ spec: {amiFamily: Bottlerocket}
     assert karpenter["node_pools"]["old"]["expire_after"] == "24h"
     assert karpenter["node_classes"]["old"]["kubelet"] == {"max_pods": 20}
     assert karpenter["node_classes"]["old"]["metadata"] == {"hop_limit": 2}
+
+
+def merged_with(own, **keys):
+    """`own`, after an eksctl file with these keys is imported into it."""
+    Path("platform.yaml").write_text(own)
+    Path("merged.yaml").write_text(run(json.dumps(cluster_config(**keys)), "--into", "platform.yaml").stdout)
+    return load_config("merged.yaml")
+
+
+@pytest.mark.parametrize(
+    "keys", [{"managedNodeGroups": [{"name": "web"}]}, {"autoModeConfig": {"enabled": True}}], ids=str
+)
+def test_into_keeps_the_nodes_that_the_file_has_by_default(keys):
+    after, before = merged_with(SMALLEST, **keys), load_config("platform.yaml")
+    assert after.node_groups["system"].model_dump() == before.node_groups["system"].model_dump()
+    assert after.karpenter.enabled
+
+
+def test_into_adds_no_nodes_that_the_file_lacked():
+    own = "name: shop\nregion: eu-west-1\ncluster: {existing: true}\n"
+    assert list(merged_with(own, managedNodeGroups=[{"name": "web"}]).node_groups) == ["web"]
+
+
+@pytest.mark.parametrize(
+    "web",
+    [
+        "\n    capacity_type: spot # cheap\n    min_size: 1\n    subnets:\n      - public",
+        " {capacity_type: spot, min_size: 1, subnets: public}",
+        ' {"min_size": 1, "capacity_type": "spot",\n    "subnets": ["public"]}',
+    ],
+    ids=["block", "flow", "json"],
+)
+def test_an_imported_node_group_replaces_one_of_its_name(web):
+    groups = [{"name": "web", "privateNetworking": True}]
+    group = merged_with(f"{SMALLEST}node_groups:\n  web:{web}\n", managedNodeGroups=groups).node_groups["web"]
+    assert (group.capacity_type, group.subnets, group.min_size) == ("on_demand", ["private"], 2)
+    assert "node_groups.web.capacity_type" in Path("merged.yaml").read_text()
+
+
+def test_into_keeps_the_settings_of_a_feature_that_the_import_turns_on():
+    own = f"{SMALLEST}addons:\n  coredns: {{values: {{replicaCount: 3}}}}\n  kube-proxy: {{enabled: false}}\n"
+    addons = merged_with(own, addons=[{"name": "coredns"}, {"name": "kube-proxy"}]).addons
+    assert (addons["coredns"].values, addons["kube-proxy"].enabled) == ({"replicaCount": 3}, True)
+
+
+def test_into_takes_access_from_nobody():
+    roles = [{"arn": role("kept"), "groups": ["a"]}, {"arn": role("both"), "groups": ["a"]}]
+    own = json.dumps(parse_yaml(SMALLEST) | {"auth": {"admins": [ADMIN], "roles": roles}})
+    auth = merged_with(own, iamIdentityMappings=[{"arn": role("both"), "groups": ["b"]}]).auth
+    assert [(each.arn, each.groups) for each in auth.roles] == [(role("kept"), ["a"]), (role("both"), ["b"])]
+
+
+def test_hidden_files_in_a_folder_are_skipped():
+    Path("source.yaml").write_text(TEXT, encoding="utf-8")
+    Path("._source.yaml").write_bytes(b"\x00\x05\x16\x07\xff")  # as macOS leaves in an archive
+    assert CliRunner().invoke(app, ["import", ".", *ANSWERS]).exit_code == 0

@@ -206,7 +206,7 @@ def test_a_variable_that_check_would_accept_is_left_to_fill_in(tmp_path):
     iam = {"attachPolicy": {"Statement": [ALLOW | {"Resource": resources}]}}
     groups = [{"name": "a", "iam": iam, "preBootstrapCommands": ["echo $HOME"]}]
     report = import_files([written(tmp_path, cluster_config(nodeGroups=groups))], ANSWERS)
-    assert report.to_do == ["node_groups.a.statements[0].resources[0]: replace ${BUCKET}."]
+    assert report.to_do == ["node_groups.a.statements[0].resources[0]: replace the placeholder ${BUCKET}."]
 
 
 def test_a_key_of_a_section_that_is_off_is_listed_as_idle(tmp_path):
@@ -215,3 +215,16 @@ def test_a_key_of_a_section_that_is_off_is_listed_as_idle(tmp_path):
     (left,) = report.unsupported
     assert left.path == "privateCluster.additionalEndpointServices"
     assert "no effect" in left.reason
+
+
+def test_extra_cidrs_may_reach_the_private_endpoint(convert):
+    settings, listed = convert(vpc={"extraCIDRs": ["10.9.0.0/16"]})
+    assert (settings["cluster"]["private_access_cidrs"], listed) == (["10.9.0.0/16"], [])
+    settings, listed = convert(vpc={"extraCIDRs": ["10.9.0.0/16"], "securityGroup": "sg-0123456789abcdef0"})
+    assert ("private_access_cidrs" in settings["cluster"], listed) == (False, ["vpc.extraCIDRs"])
+
+
+def test_fips_bottlerocket_stays_bottlerocket_and_needs_its_ami(group):
+    settings, listed = group(amiFamily="BottlerocketFips")
+    assert (settings["os"], listed) == ("bottlerocket", ["amiFamily"])
+    assert group(amiFamily="BottlerocketFips", ami="ami-0123456789abcdef0")[1] == []

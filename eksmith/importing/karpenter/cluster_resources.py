@@ -1,4 +1,4 @@
-"""A class's role, subnets and security groups, which belong to the cluster that it came from."""
+"""A node class's IAM role, subnets and security groups. The imported ones belong to the old cluster."""
 
 import re
 
@@ -18,15 +18,20 @@ _FINDS_THE_CLUSTER = re.compile(
 )
 
 
-def surroundings_of(node_class: Original, spec: Settings, result: Result) -> Settings:
-    """Takes `associatePublicIPAddress` out of `spec`, which has the other fields."""
+def role_and_network(node_class: Original, spec: Settings, result: Result) -> Settings:
+    """Returns `role`, `subnets` and `security_groups`. Removes `associatePublicIPAddress` from `spec` if `subnets`
+    covers it.
+    """
     fields = node_class.spec
     subnets = _ids(fields["subnetSelectorTerms"], "subnets", result)
     if not spec.get("associatePublicIPAddress") or not subnets:
         is_public = spec.pop("associatePublicIPAddress", False)
         subnets = ["public"] if is_public else subnets
     if subnets and subnets != ["public"] and _finds_cluster(fields["subnetSelectorTerms"]):
-        result.note(f"Class {node_class.name} uses only the subnets that it names by id.")
+        result.note(
+            f"The node class {node_class.name} uses only the subnets that it names by id, and not those "
+            "with discovery tags."
+        )
     groups = _ids(fields["securityGroupSelectorTerms"], "security_groups", result)
     return given({"role": _role(fields, result), "subnets": subnets, "security_groups": groups})
 
@@ -38,15 +43,19 @@ def _role(spec: Field, result: Result) -> str | None:
             continue
         if field.has_placeholder or "karpenter" in name.lower():
             result.note(
-                f"The node role that eksmith makes takes the place of {name}. "
-                "If that has policies of yours, add them to the class's `policies`."
+                f"Karpenter's nodes get an IAM role that eksmith creates, instead of {name}. If you "
+                "attached your own policies to that role, add them to the node class's `policies`."
             )
         elif field.path[-1] == "role" and fits(NodeClassConfig, {"role": name}):
-            result.note(f"The role {name} must exist in the account. Remove `role` to have eksmith make one.")
+            result.note(
+                f"The IAM role {name} must already exist. To have eksmith create a role instead, remove the "
+                "node class's `role`."
+            )
             return name
         else:
             field.refuse(
-                "eksmith makes the instance profile; to keep its role, name that in the class's `role`"
+                "eksmith creates the instance profile; to keep this profile's IAM role, name it in the "
+                "node class's `role`"
             )
     return None
 
@@ -62,22 +71,23 @@ def _finds_cluster(terms: Field) -> bool:
 
 
 def _ids(terms: Field, key: str, result: Result) -> list[str]:
-    """Only in an existing VPC can an id still mean something."""
+    """Returns the ids that the terms select. They are kept only in an existing VPC, because a new VPC has other ids."""
     is_same_vpc = any(value_at(each, ("network", "existing")) for each in (result.settings, result.into))
     what, ids = key.replace("_", " "), []
     for term in terms.items():
         if _is_discovery(term):
             term.accept()
             result.note(
-                "Nodes get the cluster's private subnets and node security group, in place of discovery tags."
+                "Karpenter's nodes use the cluster's private subnets and node security group, instead of "
+                "finding them by discovery tags."
             )
         elif not is_same_vpc:
             term.refuse(
-                f"the new VPC has other {what}, so the nodes get the cluster's own; "
-                f"to keep these, set network.existing and give their ids in the class's `{key}`"
+                f"the new VPC has its own {what}, which the nodes will use; to keep these, set "
+                f"`network.existing` and put their ids in the node class's `{key}`"
             )
         elif not term["id"]:
-            term.refuse(f"eksmith selects {what} by id; give theirs in the class's `{key}`")
+            term.refuse(f"eksmith selects {what} only by id; put their ids in the node class's `{key}`")
         elif found := read_fields(
             term["id"], NODE_CLASS["properties"][terms.path[-1]]["items"]["properties"]["id"]
         ):

@@ -28,7 +28,9 @@ class ChartFolder:
 
 
 def values_documents(config: HelmChartConfig) -> list[Document]:
-    """Later ones win. Raises ConfigError, for every bad file."""
+    """Returns the chart's values files and then its `values`. Later ones win. Raises ConfigError, listing every bad
+    file.
+    """
     documents, findings = [], []
     for index, file in enumerate(config.values_files):
         try:
@@ -56,13 +58,16 @@ def read_chart_folder(folder: Path) -> ChartFolder:
     room = _MAX_CHART_BYTES
     try:
         if not (folder / "Chart.yaml").exists():
-            fix = "name a chart's folder, from the configuration file's; a remote chart needs `repository`"
+            fix = (
+                "give the path of the chart's folder, relative to the configuration file; for a remote "
+                "chart, set `repository`"
+            )
             raise ConfigError(
                 [FILE_UNREADABLE.finding(f"there is no Chart.yaml in {quoted(str(folder))}", fix)]
             )
         for file in files_under(folder, skip=lambda name: name in _NEVER_OF_A_CHART):
             if (room := room - file.stat().st_size) < 0:
-                message = f"the files in {quoted(str(folder))} come to more than 20 MB"
+                message = f"the files in {quoted(str(folder))} add up to more than 20 MB"
                 raise ConfigError([FILE_LIMIT.finding(message, "give the chart a folder of its own")])
             if file.is_file():
                 files[file.relative_to(folder).as_posix()] = file.read_bytes()

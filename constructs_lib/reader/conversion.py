@@ -1,4 +1,4 @@
-"""From a YAML tree to plain data, each scalar typed by the field that it fills."""
+"""Converts a YAML tree to plain data. Each scalar gets the type of the field that it is written for."""
 
 import os.path
 from collections.abc import Callable
@@ -48,7 +48,7 @@ class Conversion:
         return REFUSED
 
     def beside(self, path: KeyPath, written: str) -> Path:
-        """What a path that is written at this key leads to, from the folder of the file that holds it."""
+        """Resolves a path that is written at this key, relative to the file that it is written in."""
         # pathlib's expanduser raises for an unknown user.
         named = Path(self.nodes[path].file).parent / os.path.expanduser(written)  # noqa: PTH111
         self.source.files.append(str(named))
@@ -66,7 +66,9 @@ class Conversion:
             if is_model(kind) and not (path and isinstance(path[-1], int)):
                 return {}
             empty = '; write "" for empty text' if kind is str else ""
-            return self.refuse(MISSING_VALUE, path, "no value is given", f"give one, or remove this{empty}")
+            return self.refuse(
+                MISSING_VALUE, path, "no value is given", f"write a value, or remove this entry{empty}"
+            )
         if is_model(kind):
             return self._section(node, kind, path)
         if get_origin(kind) is list:
@@ -79,7 +81,7 @@ class Conversion:
         if kind is int:
             return self._parsed(node, plain_scalars.integer, "a whole number", path)
         if not isinstance(node, Scalar):
-            fix = 'give one value, in quotes if it holds ": " or begins with [ or {'
+            fix = 'write one value, in quotes if it contains ": " or begins with [ or {'
             return self._mismatch(node, "a single value", fix, path)
         return self._text(node.text, path)
 
@@ -106,7 +108,7 @@ class Conversion:
 
     def _unknown(self, key: str, model: type[Model], path: KeyPath, *, holds_anchor: bool) -> None:
         if holds_anchor and not path:
-            suggestion = Suggestion("if it only holds anchors, begin its name with x-")
+            suggestion = Suggestion("if this key only defines anchors, begin its name with x-")
         elif model is PlatformConfig and (key.lower() in _LIKE_EXTENDS or nearest(key, ["extends"], 0.8)):
             suggestion = Suggestion("did you mean extends?")
         elif len(self.unknown_keys) < _MOST_SUGGESTIONS:
@@ -117,14 +119,18 @@ class Conversion:
         self.refuse(UNKNOWN_KEY, (*path, key), f"unknown key {quoted(key)}", suggestion.fix)
 
     def _without_value(self, model: type[Model], key: str, path: KeyPath) -> Any:
-        """None (as if omitted) where omitted and empty mean the same; otherwise the user must choose."""
+        """Handles a key without a value. Returns None if that counts as leaving it out, and refuses it if it is
+        ambiguous.
+        """
         field = model.model_fields[key]
         kind, default = bare(field.annotation), field.default
         empty = {list: "[]", dict: "{}"}.get(get_origin(kind))
         if field.is_required():
             if is_model(kind):
                 return {}
-            return self.refuse(MISSING_VALUE, path, "no value is given", f"give one: {key_help(model, key)}")
+            return self.refuse(
+                MISSING_VALUE, path, "no value is given", f"write a value. {key_help(model, key)}"
+            )
         if model is PlatformConfig and key in APPS_KEYS:  # even empty, it keeps the apps stack
             return {}
         if empty and default not in ([], {}):
@@ -134,7 +140,7 @@ class Conversion:
         elif default in (None, "", [], {}) or is_model(kind):
             return None
         else:
-            fix = f"give one, or remove the key for the default, {str(default).lower()}"
+            fix = f"write a value, or remove the key to get the default, {str(default).lower()}"
         return self.refuse(
             MISSING_VALUE, path, "this key has no value, and that could mean several things", fix
         )
@@ -172,7 +178,7 @@ class Conversion:
 
     def _text(self, text: str, path: KeyPath) -> Any:
         if looks_like_token(text):
-            message = "CDKTF would take part of this text for one of its tokens"
+            message = "CDKTF would mistake part of this text for one of its tokens"
             fix = "remove `TfToken[`, or the huge negative number with an exponent"
             return self.refuse(INVALID_TEXT, path, message, fix)
         try:

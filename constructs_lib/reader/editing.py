@@ -44,7 +44,8 @@ class Edit:
         return None if rest else Path(node.file)
 
     def set(self, path: KeyPath, value: Any, *, in_leaf: bool = False) -> Path:
-        """Sets a key in the file that holds it, or else in the leaf. `in_leaf` leaves the bases alone.
+        """Sets a key in the file that has it, or else in the main file. With `in_leaf`, only the main file is
+        changed.
 
         A mapping is merged into the one that is there, key by key. Text must be given as `str`.
         """
@@ -66,7 +67,7 @@ class Edit:
         return [file.name for file in self._files.values() if file.raw != file.original]
 
     def text(self, file: Path | None = None) -> str:
-        """What a file would hold, with Unix line ends. Omitted: the leaf."""
+        """Returns a file's new text, with Unix line ends. The default is the main file."""
         return self._file(str(file or self._leaf)).text
 
     def diff(self) -> str:
@@ -83,7 +84,7 @@ class Edit:
         return "".join(f"{line}\n" for each in lines for line in each)
 
     def write(self) -> list[Path]:
-        """Gives the files that changed. None is replaced until all are ready."""
+        """Writes the changed files, and returns them. No file is replaced until all are ready."""
         ready: dict[Path, str] = {}
         try:
             for name in self.changed:
@@ -121,7 +122,7 @@ class Edit:
         asked = {at: each for at, each in self._asked.items() if at[: len(path)] != path} | {path: value}
         if isinstance(parent, Mapping) and not rest and node.start < parent.start and not node.has_anchor:
             node, rest = parent, path[-1:]  # it comes through `<<`, and a key of the mapping's own wins
-        is_sound = False
+        is_right = False
         if not any(isinstance(step, int) for step in rest) and not (rest and isinstance(node, Sequence)):
             if rest and isinstance(node, Mapping):
                 file.splice(*splices.addition(file.text, node, _nested(rest, value)))
@@ -129,16 +130,21 @@ class Edit:
                 file.splice(*splices.replacement(file.text, parent, node, _nested(rest, value)))
             # An alias of a single value means "the same as", so it may follow.
             followers = list(_paths_of(node, self._merged, ()))
-            is_sound = self._holds(asked, before, followers)
-        if not is_sound:
+            is_right = self._reads_as_asked(asked, before, followers)
+        if not is_right:
             file.raw = kept
             self._read()
-            message = "this can't be changed alone, because of an anchor, an alias or a list here"
+            message = (
+                "eksmith can't change this value without changing others, because of an anchor, an alias "
+                "or a list here"
+            )
             fix = f"set it by hand, to {json.dumps(value)}"
             raise ConfigError([INVALID_VALUE.finding(message, fix, path=path, file=name, line=node.line)])
         self._asked = asked
 
-    def _holds(self, asked: dict[KeyPath, Any], before: dict[KeyPath, str], free: list[KeyPath]) -> bool:
+    def _reads_as_asked(
+        self, asked: dict[KeyPath, Any], before: dict[KeyPath, str], free: list[KeyPath]
+    ) -> bool:
         """Reads the result, to see that it has what was asked for and that nothing else has changed."""
         try:
             self._read()
@@ -206,7 +212,7 @@ def _nested(path: KeyPath, value: Any) -> Any:
 
 
 def _paths_of(wanted: Node, node: Node, path: KeyPath) -> Iterator[KeyPath]:
-    """Those of its aliases. A mapping that is aliased or merged as a whole doesn't count."""
+    """Yields the paths of the aliases of `wanted`. A mapping that is aliased or merged as a whole doesn't count."""
     if (
         isinstance(wanted, Scalar)
         and wanted.has_anchor

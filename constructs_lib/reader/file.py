@@ -27,7 +27,9 @@ class Reading:
 
 
 def read_file(path: Path, text: str | None = None, *, texts: dict[Path, str] | None = None) -> Reading:
-    """`text` stands in for what the file holds, and `texts` for it or its bases, by real path."""
+    """Reads a file and its bases. `text` is used as the file's content, and `texts` as that of any file, by real
+    path.
+    """
     try:
         layers = Layers({real_path(path): text} if text else texts).read(path)
     except ConfigError as error:

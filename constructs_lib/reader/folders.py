@@ -11,7 +11,9 @@ MAX_ENTRIES = 2000
 
 
 def files_under(folder: Path, *, skip: Callable[[str], bool]) -> list[Path]:
-    """At every depth and through links, in order, less the names to `skip`. Raises ConfigError."""
+    """Returns the files at every depth, sorted. Follows links, and leaves out the names that `skip` accepts. Raises
+    ConfigError.
+    """
     files: list[Path] = []
     folders = [folder]
     try:
@@ -20,7 +22,7 @@ def files_under(folder: Path, *, skip: Callable[[str], bool]) -> list[Path]:
                 if not skip(entry.name):
                     (folders if entry.is_dir() else files).append(entry)
                 if len(files) + len(folders) > MAX_ENTRIES:
-                    message = f"{quoted(str(folder))} holds more than {MAX_ENTRIES:,} files and folders"
+                    message = f"{quoted(str(folder))} contains more than {MAX_ENTRIES:,} files and folders"
                     raise ConfigError([FILE_LIMIT.finding(message, "check that this is the folder you mean")])
     except OSError as error:
         raise unreadable(folder, error) from None

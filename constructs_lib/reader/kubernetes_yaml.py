@@ -18,7 +18,7 @@ from constructs_lib.reader.rules import (
     INVALID_VALUE,
     PRIVATE_KEY,
 )
-from constructs_lib.reader.text_files import read_text
+from constructs_lib.reader.text_files import read_regular_file, why_unreadable
 from constructs_lib.reader.yaml_tree import Mapping, Node, Scalar, Sequence
 
 Place = tuple[str, int | None]
@@ -59,27 +59,25 @@ class Document:
 
 
 def read_documents(file: Path, path: KeyPath) -> list[Document]:
-    """Those that aren't empty. Raises ConfigError."""
+    """Returns the file's documents, except empty ones. Raises ConfigError."""
     try:
-        if file.exists() and not file.is_file():
-            raise OSError(0, "it is not a regular file")
-        text = read_text(file)
+        text = read_regular_file(file)
     except OSError as error:
         raise unreadable(file, error) from None
     return [Document(body, path, str(file), tree) for body, tree in _parse(text, str(file))]
 
 
 def unreadable(path: Path, error: OSError) -> ConfigError:
-    why = "doesn't exist" if isinstance(error, FileNotFoundError) else f"can't be read: {error.strerror}"
-    fix = "check its permissions and its path, which starts from the configuration file's folder"
-    return ConfigError([FILE_UNREADABLE.finding(f"{quoted(str(error.filename or path))} {why}", fix)])
+    message = f"{quoted(str(error.filename or path))} {why_unreadable(error)}"
+    fix = "check its permissions and its path, which is relative to the configuration file"
+    return ConfigError([FILE_UNREADABLE.finding(message, fix)])
 
 
 @lru_cache(maxsize=1024)
 def _parse(text: str, file: str) -> list[tuple[Any, Node]]:
     if holds_private_key(text):  # first, since any other message might quote part of it
         fix = "keep the key in Secrets Manager or SSM, and read it with an ExternalSecret or secret_values"
-        raise ConfigError([PRIVATE_KEY.finding("this file holds a private key", fix, file=file)])
+        raise ConfigError([PRIVATE_KEY.finding("this file contains a private key", fix, file=file)])
     trees, duplicates = yaml_tree.parse_all(text, file)
     if duplicates:
         raise ConfigError(duplicates)
@@ -106,11 +104,11 @@ def _scalar(node: Scalar, file: str) -> Any:
     if node.is_null:
         return None
     if node.plain and _NOT_FINITE.fullmatch(node.text):
-        message = f"{node.text} is a number that JSON can't hold"
+        message = f"YAML reads {node.text} as a number that JSON doesn't allow"
         raise ConfigError([INVALID_VALUE.finding(message, "quote it", file=file, line=node.line)])
     try:
         if looks_like_token(node.text):
-            raise ValueError("CDKTF would take part of this text for one of its tokens")
+            raise ValueError("CDKTF would mistake part of this text for one of its tokens")
         return _typed(node.text) if node.plain else clean_text(node.text)
     except ValueError as error:
         raise ConfigError(

@@ -1,4 +1,4 @@
-"""The files that `extends` names, in the order in which they are laid over each other."""
+"""Reads the files that `extends` names, in the order in which they are merged."""
 
 import os.path
 from contextlib import suppress
@@ -20,7 +20,7 @@ from constructs_lib.reader.rules import (
     INVALID_VALUE,
     PRIVATE_KEY,
 )
-from constructs_lib.reader.text_files import MAX_BYTES, read_text
+from constructs_lib.reader.text_files import MAX_BYTES, read_regular_file, read_text, why_unreadable
 from constructs_lib.reader.yaml_tree import Mapping, Node, Scalar, Sequence, is_null
 
 EXTENDS = "extends"
@@ -53,10 +53,11 @@ class Layers:
 
     def _add(self, chain: tuple[Path, ...]) -> None:
         file = chain[-1]
-        text = self._texts.get(real_path(file)) or read_text(file)
+        read = read_regular_file if len(chain) > 1 else read_text  # the first file may be a pipe
+        text = self._texts.get(real_path(file)) or read(file)
         self._characters += len(text)
         if self._characters > MAX_TOTAL_BYTES:
-            message, fix = "this file and its bases come to more than 2 MB", "extend fewer or smaller files"
+            message, fix = "this file and its bases add up to more than 2 MB", "extend fewer or smaller files"
             raise ConfigError([FILE_LIMIT.finding(message, fix, file=str(chain[0]))])
         try:
             tree, duplicates = _parse(text, str(file))
@@ -87,24 +88,22 @@ class Layers:
         if not is_new:
             return
         if len(chain) >= MAX_CHAIN:
-            _refuse(FILE_LIMIT, item, f"this makes a chain of more than {MAX_CHAIN} files", "join some")
+            _refuse(
+                FILE_LIMIT,
+                item,
+                f"this makes a chain of more than {MAX_CHAIN} files",
+                "merge some of the files",
+            )
         if len(self.bases) > MAX_FILES:
-            _refuse(FILE_LIMIT, item, f"this makes more than {MAX_FILES} bases", "join some")
+            _refuse(FILE_LIMIT, item, f"this makes more than {MAX_FILES} bases", "merge some of the files")
         try:
-            if base.exists() and not base.is_file():
-                raise OSError(0, "it is not a regular file")
             self._add((*chain, base))
         except OSError as error:
-            why = (
-                "doesn't exist"
-                if isinstance(error, FileNotFoundError)
-                else f"can't be read: {error.strerror}"
-            )
-            _refuse(FILE_UNREADABLE, item, f"{quoted(str(base))} {why}", _how_to_name(base))
+            _refuse(FILE_UNREADABLE, item, f"{quoted(str(base))} {why_unreadable(error)}", _how_to_name(base))
 
 
 def bases_of(file: Path) -> set[Path]:
-    """As far as they can be followed. A file in a cycle is among its own."""
+    """Returns a file's bases, as far as they can be read. A file in a cycle is one of its own bases."""
     layers = Layers()
     with suppress(ConfigError):
         layers.read(file)
@@ -136,7 +135,7 @@ def _how_to_name(base: Path) -> str:
         return "write the path with / between its parts"
     if "," in base.name:
         return "several files go in a list: [a.yaml, b.yaml]"
-    fix = retyping(base.name) or "give its path from the folder of the file that names it"
+    fix = retyping(base.name) or "write its path relative to the file that has this `extends`"
     with suppress(OSError):
         names = [each.name for each in base.parent.iterdir() if each.name != base.name]
         if guess := nearest(base.name, names, cutoff=0.8):

@@ -9,10 +9,10 @@ from constructs_lib.config.platform import PlatformConfig
 from constructs_lib.reader.file import Reading, read_file
 from constructs_lib.reader.layers import bases_of, real_path
 from constructs_lib.reader.rules import DUPLICATE_NAME, FILE_UNREADABLE, MISSING_KEY, SEVERAL_PLATFORMS
+from constructs_lib.reader.text_files import SUFFIXES
 
 CONFIG_VARIABLE = "EKSMITH_CONFIG"
 DEFAULT_FILE = "platform.yaml"
-_SUFFIXES = (".yaml", ".yml", ".json")
 
 Location = str | os.PathLike[str] | None
 """A file or a folder of files. None: the one that EKSMITH_CONFIG names, or else ./platform.yaml."""
@@ -31,7 +31,9 @@ def only_file(path: Location = None) -> Path:
     """Raises ConfigError for a folder of several platforms."""
     files = config_files(path)
     if len(files) > 1:
-        message = f"this folder holds {len(files)} configurations: {', '.join(file.name for file in files)}"
+        message = (
+            f"this folder contains {len(files)} configurations: {', '.join(file.name for file in files)}"
+        )
         fix = f"choose one, as in --config {files[0]} or {CONFIG_VARIABLE}={files[0]}"
         raise ConfigError([SEVERAL_PLATFORMS.finding(message, fix, file=str(files[0].parent))])
     return files[0]
@@ -71,10 +73,10 @@ def config_files(path: Location = None) -> list[Path]:
             return [location]
         if files := sorted(filter(_is_configuration, location.iterdir())):
             return without_partial_bases(files)
-        message = "this folder holds no .yaml, .yml or .json file"
+        message = "this folder contains no .yaml, .yml or .json file"
     except FileNotFoundError:
         message = "no such file or folder" + (f" ({CONFIG_VARIABLE} names it)" if from_variable else "")
-        others = (location.parent / (location.stem + suffix) for suffix in _SUFFIXES)
+        others = (location.parent / (location.stem + suffix) for suffix in SUFFIXES)
         if other := next(filter(Path.is_file, others), None):
             fix = f"did you mean {other}? Name it with --config or {CONFIG_VARIABLE}"
     except OSError as error:
@@ -98,5 +100,5 @@ def without_partial_bases(files: list[Path]) -> list[Path]:
 
 
 def _is_configuration(file: Path) -> bool:
-    ours = file.suffix.lower() in _SUFFIXES and file.name != "cdktf.json"
+    ours = file.suffix.lower() in SUFFIXES and file.name != "cdktf.json"
     return ours and not file.name.startswith(".") and not file.is_dir()

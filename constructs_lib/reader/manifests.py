@@ -12,13 +12,12 @@ from constructs_lib.config.scalars import is_token
 from constructs_lib.reader.folders import files_under
 from constructs_lib.reader.kubernetes_yaml import Document, read_documents
 from constructs_lib.reader.rules import FILE_UNREADABLE
+from constructs_lib.reader.text_files import SUFFIXES
 from constructs_lib.reader.yaml_tree import Mapping, Sequence
-
-_SUFFIXES = (".yaml", ".yml", ".json")
 
 
 def manifest_documents(config: ManifestConfig) -> list[Document]:
-    """One for each object, or for what stands in an object's place. Raises ConfigError, for every bad file."""
+    """Returns one document for each object, valid or not. Raises ConfigError, listing every bad file."""
     documents = [Document(body, ("objects", index)) for index, body in enumerate(config.objects)]
     findings = []
     for file in _files(config.path) if config.path and not is_token(config.path) else ():
@@ -32,7 +31,7 @@ def manifest_documents(config: ManifestConfig) -> list[Document]:
 
 
 def sound_objects(config: ManifestConfig) -> Iterator[tuple[ObjectId, Document]]:
-    """Passes over files and objects that have mistakes of form, which have their own rules."""
+    """Yields the well-formed objects. Other rules report the files and objects that this skips."""
     with suppress(ConfigError):
         for document in manifest_documents(config):
             if not missing_field(document.body):
@@ -47,11 +46,11 @@ def _files(written: str) -> list[Path]:
     if kustomization := next((file for file in files if file.stem.lower() == "kustomization"), None):
         message = f"{quoted(str(kustomization))} is for Kustomize, which eksmith doesn't run"
         fix = "save the output of `kubectl kustomize` in a file, and name that file"
-    elif found := [file for file in files if file.suffix.lower() in _SUFFIXES]:
+    elif found := [file for file in files if file.suffix.lower() in SUFFIXES]:
         return found
     else:
         message, fix = (
-            f"{quoted(written)} holds no .yaml, .yml or .json file",
+            f"{quoted(written)} contains no .yaml, .yml or .json file",
             "add one, or remove the manifest",
         )
     raise ConfigError([FILE_UNREADABLE.finding(message, fix)])

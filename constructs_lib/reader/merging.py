@@ -1,4 +1,4 @@
-"""Laying files over each other: maps merge, lists and single values replace, and null removes."""
+"""Merges a file with its bases: maps merge, lists and single values replace, and null removes."""
 
 from dataclasses import replace
 from typing import Any, get_args, get_origin
@@ -66,7 +66,9 @@ class Merge:
 
 
 def _is_blank(entry: Entry) -> bool:
-    """As a key is left when the lines under it are commented out, which mustn't remove a base's section."""
+    """Whether nothing follows the key. Commenting out the lines under a key does that, and mustn't remove a base's
+    section.
+    """
     return isinstance(entry.value, Scalar) and not entry.value.text
 
 

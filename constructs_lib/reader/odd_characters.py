@@ -27,9 +27,9 @@ def named(character: str) -> str:
 
 
 def retyping(text: str) -> str | None:
-    """How to mend text that was refused, if such a character is the likely cause."""
+    """Returns how to fix text that was refused, if such a character is the likely cause."""
     if odd := invisible_in(text):
-        return f"type it again: it holds the invisible character {named(odd)}"
+        return f"type it again: it contains the invisible character {named(odd)}"
     if any(quote in text for quote in CURLY_QUOTES):
         return "replace the curly quotes with straight ones"
     if dash := re.search("[\u2010-\u2015\u2212]", text):

@@ -1,7 +1,7 @@
-"""The sound parts of a configuration that has errors, so that rules can still look at those.
+"""The valid parts of a configuration that has errors, so that rules can still check those.
 
-A field whose value is in doubt is absent, not defaulted: reading it raises UnreadFieldError, which ends
-the rule that tried. So no finding can rest on a value that the user didn't mean.
+A field whose value is in doubt is absent, not defaulted. Reading it raises UnreadFieldError, which ends the rule
+that tried. So no finding is based on a value that the user didn't mean.
 """
 
 from typing import Any, get_args, get_origin
@@ -44,7 +44,9 @@ class _Builder:
         return section
 
     def _is_doubtful(self, omitted: str, path: KeyPath) -> bool:
-        if omitted == "enabled":  # doubting it passes over the whole section, so it takes a likely slip
+        if (
+            omitted == "enabled"
+        ):  # doubting it would skip the whole section, so do that only for a likely typo
             return (*path, omitted) in self._misspelt
         return path in self._doubtful_sections or omitted in self._doubtful_names
 
@@ -60,7 +62,9 @@ class _Builder:
             return REFUSED
 
     def _sections(self, kind: Any, value: Any, path: KeyPath) -> Any:
-        """A section, or a list or mapping of them, each with what it has that is sound. Otherwise None."""
+        """Returns the valid parts of a section, or of a list or mapping of sections. Returns None for any other
+        type.
+        """
         if is_model(kind):
             return self.section(kind, value, path) if isinstance(value, dict) else None
         if get_origin(kind) not in (list, dict) or value is REFUSED:

@@ -45,7 +45,7 @@ def free_form(text: str) -> str | int | float | bool:
     if "." not in text and (whole := integer(text)) is not None:
         return whole
     if re.fullmatch(r"[-+]?\.(inf|nan)", text, re.IGNORECASE):
-        raise AmbiguousError(f"{text} is a number that JSON can't hold", "quote it")
+        raise AmbiguousError(f"YAML reads {text} as a number that JSON doesn't allow", "quote it")
     if len(text) > 30 or not _FLOAT.fullmatch(text):
         return text
     number = float(text)

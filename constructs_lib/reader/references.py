@@ -24,7 +24,7 @@ from constructs_lib.reader.rules import (
     SSH_KEY_INVALID,
 )
 from constructs_lib.reader.ssh_keys import SshKeyError, key_lines, looks_like_key, parse_key
-from constructs_lib.reader.text_files import read_text
+from constructs_lib.reader.text_files import read_regular_file, why_unreadable
 from constructs_lib.reader.yaml_tree import Scalar
 
 _MACHINES = (("node_groups",), ("karpenter", "node_classes"))
@@ -64,16 +64,16 @@ def _user_data(machine: dict[str, Any], at: KeyPath, conversion: Conversion) -> 
     if (written := machine["user_data_file"]) is REFUSED:
         return REFUSED
     if machine.get("user_data"):
-        fix = "keep one; a MIME archive can hold several parts"
-        return conversion.refuse(INVALID_VALUE, path, "user_data is given too", fix)
+        fix = "keep only one of them; to combine several parts, use a MIME archive"
+        return conversion.refuse(INVALID_VALUE, path, "user_data and user_data_file are both set", fix)
     places[(*at, "user_data")] = places[path]
     file = conversion.beside(path, written)
     name = f"the file {quoted(str(file))}"
     try:
-        text = _regular_file_text(file)
+        text = read_regular_file(file)
     except OSError as error:
-        fix = "give its path from this file's folder; the text itself goes in user_data"
-        return conversion.refuse(FILE_UNREADABLE, path, f"{name} {_why(error)}", fix)
+        fix = "write a path relative to this file; to write the text itself, use user_data"
+        return conversion.refuse(FILE_UNREADABLE, path, f"{name} {why_unreadable(error)}", fix)
     except ConfigError as error:
         found = error.findings[0]
         message = (f"line {found.line} of " if found.line else "") + f"{name}: {found.message}"
@@ -83,12 +83,15 @@ def _user_data(machine: dict[str, Any], at: KeyPath, conversion: Conversion) -> 
         return REFUSED
     if holds_private_key(text):
         return conversion.refuse(
-            PRIVATE_KEY, path, f"{name} holds a private key", "have the node fetch it at boot"
+            PRIVATE_KEY,
+            path,
+            f"{name} contains a private key",
+            "remove the key, and have the node fetch it at boot",
         )
     if not text.strip():
         return conversion.refuse(INVALID_VALUE, path, f"{name} is empty", "fill it, or remove this key")
     if looks_like_token(text):
-        message = f"CDKTF would take part of {name} for one of its tokens"
+        message = f"CDKTF would mistake part of {name} for one of its tokens"
         return conversion.refuse(
             INVALID_TEXT, path, message, "remove `TfToken[`, or the huge negative number"
         )
@@ -103,21 +106,16 @@ def _locate_apps(data: dict[str, Any], conversion: Conversion) -> None:
         is_path = written and isinstance(written, str)
         return os.path.realpath(conversion.beside(path, written)) if is_path else written
 
-    charts, manifests = _section(data, "charts"), _section(data, "manifests")
+    charts, manifests = table_at(data, ("charts",)), table_at(data, ("manifests",))
     for name in charts:
-        chart = _section(charts, name)
+        chart = table_at(charts, (name,))
         if isinstance(files := chart.get("values_files"), list):
             files[:] = (absolute(file, "charts", name, "values_files", i) for i, file in enumerate(files))
         if "chart" in chart and "repository" not in chart and "://" not in str(chart["chart"]):
             chart["chart"] = absolute(chart["chart"], "charts", name, "chart")
     for name in manifests:
-        if "path" in (manifest := _section(manifests, name)):
+        if "path" in (manifest := table_at(manifests, (name,))):
             manifest["path"] = absolute(manifest["path"], "manifests", name, "path")
-
-
-def _section(data: dict[str, Any], name: str) -> dict[str, Any]:
-    section = data.get(name)
-    return section if isinstance(section, dict) else {}
 
 
 def _chart_folder(written: str, path: KeyPath, conversion: Conversion) -> Any:
@@ -148,7 +146,7 @@ def _read_keys(entries: list[Any], at: KeyPath, conversion: Conversion) -> Any:
 def _lines(entry: str, path: KeyPath, conversion: Conversion) -> Iterator[_Line]:
     node, source = conversion.nodes[path], conversion.source
     if not (lines := list(key_lines(entry))):
-        raise ConfigError([source.finding(SSH_KEY_INVALID, path, "this entry holds no key", "remove it")])
+        raise ConfigError([source.finding(SSH_KEY_INVALID, path, "this entry contains no key", "remove it")])
     for offset, line in lines:
         number = node.line + (1 + offset if isinstance(node, Scalar) and node.block else 0)
         if looks_like_key(line):
@@ -158,8 +156,8 @@ def _lines(entry: str, path: KeyPath, conversion: Conversion) -> Iterator[_Line]
         try:
             yield from _file_lines(file, path)
         except OSError as error:
-            message = f"this is not a public key, and the file {quoted(str(file))} {_why(error)}"
-            fix = "give a key's line, or the path of a .pub file from this file's folder"
+            message = f"this is not a public key, and the file {quoted(str(file))} {why_unreadable(error)}"
+            fix = "write the public key itself, or the path of a .pub file relative to this file"
             finding = FILE_UNREADABLE.finding(message, fix, path=path, file=node.file, line=number)
             raise ConfigError([finding]) from None
         except ConfigError as error:
@@ -171,23 +169,15 @@ def _lines(entry: str, path: KeyPath, conversion: Conversion) -> Iterator[_Line]
             raise ConfigError([finding]) from None
 
 
-def _why(error: OSError) -> str:
-    return "doesn't exist" if isinstance(error, FileNotFoundError) else f"can't be read: {error.strerror}"
-
-
-def _regular_file_text(file: Path) -> str:
-    if file.exists() and not file.is_file():
-        raise OSError(0, "it is not a regular file")
-    return read_text(file)
-
-
 def _file_lines(file: Path, path: KeyPath) -> list[_Line]:
-    text = _regular_file_text(file)
+    text = read_regular_file(file)
     if holds_private_key(text):
-        fix = "give the .pub file beside it; `ssh-keygen -y -f FILE` prints its public half"
-        raise ConfigError([PRIVATE_KEY.finding("this file holds a private key", fix)])
+        fix = "name its .pub file instead; `ssh-keygen -y -f FILE` prints the public key"
+        raise ConfigError([PRIVATE_KEY.finding("this file contains a private key", fix)])
     if not (lines := [(line, str(file), offset + 1) for offset, line in key_lines(text)]):
-        raise ConfigError([SSH_KEY_INVALID.finding("this file holds no key", "add one, or remove the entry")])
+        raise ConfigError(
+            [SSH_KEY_INVALID.finding("this file contains no key", "add one, or remove the entry")]
+        )
     return [_parsed(line, path) for line in lines]
 
 
@@ -199,6 +189,9 @@ def _parsed(found: _Line, path: KeyPath) -> _Line:
         finding = SSH_KEY_INVALID.finding(str(error), error.fix, path=path, file=file, line=number)
         raise ConfigError([finding]) from None
     if looks_like_token(key):
-        message, fix = "CDKTF would take part of this line for one of its tokens", "change the key's comment"
+        message, fix = (
+            "CDKTF would mistake part of this line for one of its tokens",
+            "change the key's comment",
+        )
         raise ConfigError([INVALID_TEXT.finding(message, fix, path=path, file=file, line=number)])
     return key, file, number

@@ -5,7 +5,10 @@ from typing import Any
 from constructs_lib.config.platform import PlatformConfig
 
 _EXTENDS = {
-    "description": "Files to start from, by their paths from this one. Maps merge, other values replace, null removes.",
+    "description": (
+        "The base files to merge this file with, relative to it. Maps merge, other values replace, and "
+        "null removes a key."
+    ),
     "type": ["string", "array"],
     "items": {"type": "string"},
 }
@@ -67,7 +70,7 @@ def _of_a_whole_file() -> dict[str, Any]:
 
 
 def _as_written(node: Any) -> Any:
-    """Admits what the reader does: one value for a list, and text that YAML would take for something else."""
+    """Allows what the reader allows: one value for a list, and unquoted text that YAML would read as another type."""
     if isinstance(node, list):
         return [_as_written(each) for each in node]
     if not isinstance(node, dict):

@@ -91,13 +91,13 @@ def parse_key(line: str) -> SshKey:
     options, comment = match["options"] or "", match["comment"] or ""
     for position, (name, value) in enumerate(re.findall(_OPTION, options), start=1):
         if name.lower() not in (_VALUED if value else _FLAGS):
-            fix = "remove or mend it; sshd(8) lists the options, and which of them take a value"
+            fix = "remove or correct it; `man sshd` lists the options, and which of them need a value"
             raise SshKeyError(f"sshd doesn't know option {position} before this key", fix)
     if re.search(r"(ssh|ecdsa|sk)-\S{1,60}\s+AAAA", comment):
         fix = "put each key on its own line; in YAML, use a list or | and not >"
         raise SshKeyError("a second key is on this line, where it would only be a comment", fix)
     if re.search(r"[\x00-\x08\x0a-\x1f]", line):
-        raise SshKeyError("this key's line holds a control character", "remove it")
+        raise SshKeyError("this key's line contains a control character", "remove it")
     bits = _load(match["type"], match["body"])
     return SshKey(options=options, type=match["type"], body=match["body"], comment=comment, rsa_bits=bits)
 

@@ -1,4 +1,4 @@
-"""What an unknown key was probably meant to be. No guess is better than a key of another meaning."""
+"""Suggests what an unknown key was meant to be. No suggestion is better than one with a different meaning."""
 
 import difflib
 import re
@@ -103,10 +103,10 @@ def _from_other_tools(key: str, model: type[Model], at: KeyPath) -> Suggestion |
 
 
 def _misspelt(key: str, choices: Iterable[str]) -> str | None:
-    return nearest(key, (choice for choice in choices if _is_slip(key, choice)), cutoff=0)
+    return nearest(key, (choice for choice in choices if _is_typo(key, choice)), cutoff=0)
 
 
-def _is_slip(written: str, key: str) -> bool:
+def _is_typo(written: str, key: str) -> bool:
     """Word by word, since min_pods is close to max_pods in letters and not in meaning."""
     theirs, ours = _words(written), _words(key)
     if len(theirs) == len(ours):

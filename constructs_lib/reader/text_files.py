@@ -7,6 +7,8 @@ from constructs_lib.config.findings import ConfigError
 from constructs_lib.reader.rules import FILE_ENCODING, FILE_LIMIT
 
 MAX_BYTES = 1024 * 1024
+SUFFIXES = (".yaml", ".yml", ".json")
+"""The files that are read from a folder."""
 
 
 def read_text(path: Path) -> str:
@@ -27,6 +29,18 @@ def read_text(path: Path) -> str:
         )
         finding = FILE_ENCODING.finding(message, "save the file as UTF-8", file=str(path), line=line)
         raise ConfigError([finding]) from None
+
+
+def read_regular_file(path: Path) -> str:
+    """Like `read_text`, for a file that a configuration names. A pipe or a device could block for ever."""
+    if path.exists() and not path.is_file():
+        raise OSError(0, "it is not a regular file")
+    return read_text(path)
+
+
+def why_unreadable(error: OSError) -> str:
+    """The end of a sentence that begins with the file's name."""
+    return "doesn't exist" if isinstance(error, FileNotFoundError) else f"can't be read: {error.strerror}"
 
 
 def _unix_lines(text: str) -> str:

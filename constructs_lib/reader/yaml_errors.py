@@ -11,7 +11,7 @@ from constructs_lib.config.private_keys import masked
 from constructs_lib.reader.odd_characters import LINE_SEPARATORS, invisible_in, named
 from constructs_lib.reader.rules import FILE_ENCODING, YAML_SYNTAX, YAML_TAB
 
-# The parser stumbles over these only later, and blames something else.
+# The parser notices these only later, and then reports a different cause.
 _CAUSES = (
     (r"^<{7} ", "a merge conflict begins here", "resolve it, and remove its markers"),
     (r"^```", "this is a Markdown code fence", "remove it, and the one that closes it"),
@@ -21,7 +21,7 @@ _MOST_CAUSES = 100
 _LINES_BACK = 4
 _FIXES = {
     "scanning an anchor": "quote a value that begins with &",
-    "mapping values are not allowed": 'align the line with its siblings, and quote a value that holds ": "',
+    "mapping values are not allowed": 'align the line with its siblings, and quote a value that contains ": "',
     "could not find expected ':'": "write `key: value`, with a space after the colon",
     "unknown escape": "in double quotes a backslash escapes: use single quotes, or double the backslash",
     "expected escape sequence": "in double quotes a backslash escapes: use single quotes, or double it",
@@ -49,7 +49,7 @@ def explain(error: Exception, text: str, file: str, last_line: int) -> Finding:
 
     line = line_at(error.problem_mark.index)
     if error.context == "while scanning an alias":
-        message, fix = "YAML takes a * without quotes for the start of an alias", 'put it in quotes: "*"'
+        message, fix = "YAML reads a * without quotes as the start of an alias", 'put it in quotes: "*"'
         return YAML_SYNTAX.finding(message, fix, file=file, line=line)
     for pattern, message, fix in _CAUSES:
         for cause in islice(re.finditer(pattern, text, re.MULTILINE), _MOST_CAUSES):
@@ -81,7 +81,7 @@ def _invisible_cause(lines: list[str], noticed: int, file: str) -> Finding | Non
         # In a comment, only a character that ends the comment can do harm.
         separator = next((character for character in line if character in LINE_SEPARATORS), None)
         if odd := separator or invisible_in(re.split(r"(?:^| )#", line, maxsplit=1)[0]):
-            message = f"this line holds the invisible character {named(odd)}"
+            message = f"this line contains the invisible character {named(odd)}"
             fix = "delete it, or type a plain space or line break in its place"
             return YAML_SYNTAX.finding(message, fix, file=file, line=number)
     return None

@@ -88,7 +88,7 @@ def parse(text: str, file: str) -> tuple[Node, list[Finding]]:
     if not trees:
         fix = "give at least name, region, auth.admins and cluster.public_access_cidrs"
         raise ConfigError(
-            [FILE_EMPTY.finding("the file is empty, or holds only comments", fix, file=file, line=1)]
+            [FILE_EMPTY.finding("the file is empty, or has only comments", fix, file=file, line=1)]
         )
     return trees[0], duplicates
 
@@ -160,7 +160,9 @@ class _Anchor:
 
 
 class _Builder:
-    """Counts as it reads, so that a limit is met before the work that it guards against."""
+    """Builds the tree. It counts values as it reads, so it stops at a limit before doing the work that the limit
+    prevents.
+    """
 
     def __init__(self, text: str, file: str) -> None:
         self.duplicates: list[Finding] = []
@@ -170,9 +172,8 @@ class _Builder:
         self._events: Iterator[Any] = YAML(typ="safe", pure=True).parse(text)
         self._file = file
         self._anchors: dict[str, _Anchor] = {}
-        self._anchors_defined = self._values = self._characters = self._deepest = self._end = (
-            self._closing
-        ) = 0
+        self._anchors_defined = self._values = self._characters = self._deepest = 0
+        self._end = self._closing = 0  # the offsets where the last value, and the last collection, ended
 
     def documents(self) -> list[Node]:
         nodes = (self._node(event, ()) for event in self._events if isinstance(event, events.NodeEvent))
@@ -236,7 +237,7 @@ class _Builder:
 
     def _alias(self, name: str, path: KeyPath) -> Node:
         if (anchor := self._anchors.get(name)) is None:
-            message = f"the alias {quoted('*' + name)} names no anchor that ends before it"
+            message = f"the alias {quoted('*' + name)} has no anchor defined before it"
             self._refuse(
                 YAML_SYNTAX, message, "put text that begins with * in quotes, or define the anchor first"
             )
@@ -285,7 +286,9 @@ class _Builder:
             self._refuse(FILE_LIMIT, f"values nest more than {MAX_DEPTH} levels deep", "flatten them")
         if self._values > MAX_VALUES or self._characters > MAX_BYTES:
             message = f"with aliases written out, the file exceeds {MAX_VALUES:,} keys and values, or 1 MB"
-            self._refuse(FILE_LIMIT, message, "repeat less, and look for aliases that hold aliases")
+            self._refuse(
+                FILE_LIMIT, message, "use fewer aliases, especially aliases of values that contain aliases"
+            )
 
     def _refuse(self, rule: Rule, message: str, fix: str) -> NoReturn:
         raise ConfigError([rule.finding(message, fix, file=self._file, line=self.line)])

@@ -85,11 +85,11 @@ def test_each_way_to_save_an_object(content, tmp_path):
     ("name", "text", "says"),
     [
         ("kustomization.yaml", "resources: []", "Kustomize"),
-        ("notes.txt", "", "holds no .yaml"),
+        ("notes.txt", "", "contains no .yaml"),
         ("large.yaml", "#" * 2**21, "larger than 1 MB"),
         ("deep.yaml", "[" * 99, "levels deep"),
         ("keys.yaml", "{on: 1, yes: 2}", "two keys"),
-        ("number.yaml", "a: .inf", "JSON can't hold"),
+        ("number.yaml", "a: .inf", "JSON doesn't allow"),
     ],
     ids=lambda value: value[:20],
 )

@@ -1,10 +1,13 @@
+import re
+
 import pytest
 
-from constructs_lib.config import PlatformConfig
+from constructs_lib.config import NodeGroupConfig, PlatformConfig
 from constructs_lib.config.base import Model
 from constructs_lib.reader.annotations import key_paths
-from constructs_lib.reader.suggestions import other_tools
+from constructs_lib.reader.suggestions import other_tools, suggest
 from tests.support.config_files import refusals, write
+from tests.support.repository import REPOSITORY
 from tests.support.rule_cases import findings_of
 
 
@@ -79,3 +82,16 @@ def test_the_table_of_other_tools_names_only_keys_that_exist():
     for name, table in other_tools().items():
         beside = {key for model in models(models()[name]).values() for key in model.model_fields}
         assert set(table.get("keys", ())) - paths - beside == set()
+
+
+def test_a_node_groups_key_from_another_tool_leads_to_the_key_that_the_manual_gives():
+    page = (REPOSITORY / "docs/comparison.md").read_text()
+    table = page.partition("## Node groups")[2].partition("\n## ")[0]
+    rows = [re.findall(r"`(?:iam\.)?(\w+)", row) for row in re.findall(r"(?m)^\| `.*", table)]
+    ours = NodeGroupConfig.model_fields.keys()
+    assert len(rows) > 20
+    for theirs in {key for row in rows for key in row} - ours:
+        meant = {key for row in rows if theirs in row for key in row} & ours
+        assert meant & set(re.findall(r"\w+", suggest(theirs, NodeGroupConfig, ("node_groups", "a")).fix)), (
+            theirs
+        )

@@ -91,7 +91,7 @@ def _keep_list_items(result: Result) -> None:
 
     for section, key in _JOINED_LISTS:
         old, new = (value_at(each, (section, key)) for each in (result.into, result.settings))
-        if old and new:
+        if isinstance(old, list) and isinstance(new, list):
             result.section(section)[key] = list({identity(item): item for item in (*old, *new)}.values())
 
 

@@ -11,7 +11,7 @@ class NotPriced:
     what: str
     why: str
     inputs: str = field(default="", repr=False)
-    """Never shown. It differs when the thing does, so that a plan can say that an unknown cost changes."""
+    """The thing's settings. They are never shown. A plan compares them to see that an unpriced cost changes."""
 
     def __str__(self) -> str:
         return f"{self.what}: {self.why}"
@@ -44,7 +44,7 @@ class Volume:
 
 @dataclass(frozen=True)
 class Machine:
-    """What each node has, beside its instance."""
+    """What each node pays for, apart from its instance."""
 
     volumes: tuple[Volume, ...]
     is_public: bool = False
@@ -66,8 +66,8 @@ class Group:
     max_size: int = 1
     on_demand_base: int = 0
     on_demand_percentage: int = 100
-    own_terms: str = ""
-    """What it runs on, if the on-demand price doesn't hold there."""
+    special_pricing: str = ""
+    """What it runs on, such as a Capacity Block, if the on-demand price doesn't apply to that."""
 
 
 RELAY = "Relay host"
@@ -75,7 +75,7 @@ RELAY_DISK = Volume("gp3", 8)
 """The size of Amazon Linux 2023's AMI."""
 
 
-def own_terms(is_capacity_block: bool, tenancy: object) -> str:
+def special_pricing(is_capacity_block: bool, tenancy: object) -> str:
     if is_capacity_block:
         return "a Capacity Block"
     return "dedicated hardware" if tenancy in ("dedicated", "host") else ""
@@ -83,10 +83,12 @@ def own_terms(is_capacity_block: bool, tenancy: object) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Pool:
+    """A Karpenter NodePool."""
+
     stack: str
     name: str
     instance_types: tuple[str, ...]
-    """All that its requirements allow."""
+    """Every type that its requirements allow."""
     machine: Machine
     cpu_limit: float | None
     memory_limit: float | None
@@ -97,7 +99,7 @@ class Pool:
 
 @dataclass(frozen=True)
 class Disk:
-    """A volume by itself."""
+    """An EBS volume that is a resource of its own."""
 
     stack: str
     name: str
@@ -109,7 +111,7 @@ Billable = Counted | ControlPlane | Group | Pool | Disk | NotPriced
 
 @dataclass(frozen=True)
 class Place:
-    """A region, and whom to ask for its prices as."""
+    """A region, and the identity that asks AWS for its prices."""
 
     region: str
     identity: Identity

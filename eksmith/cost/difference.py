@@ -6,13 +6,15 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from eksmith.cost.billable import Billable
+from eksmith.cost.billable import Billable, Inventory, NotPriced
 from eksmith.cost.estimate import Amount, Estimate, Item, dollars, total_of
 from eksmith.cost.from_resources import inventory_of
-from eksmith.cost.prices import Prices, with_prices
+from eksmith.cost.prices import OFFLINE, Prices, with_prices
 from eksmith.cost.pricing import price
 from eksmith.cost.report import lines_of
 from eksmith.plan.model import Plan
+
+_UNCHANGED = "Nothing with a price changes, so eksmith didn't ask AWS for the region's own prices."
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class CostDifference:
 
     @property
     def items(self) -> list[Item]:
-        """Those whose amount changes, each with the change."""
+        """The items whose cost changes, each with the change as its amount."""
         found = []
         for key in dict.fromkeys((item.stack, item.what) for item in [*self.after.items, *self.before.items]):
             old, new = (
@@ -40,7 +42,7 @@ class CostDifference:
 
     @property
     def not_priced(self) -> list[str]:
-        """What has no price, and comes, goes or changes."""
+        """What has no price and is added, removed or changed."""
         old, new = Counter(self.before.not_priced), Counter(self.after.not_priced)
         remaining = {each.what for each in new}
         gone = sorted({f"{each.what}: no longer applies" for each in old if each.what not in remaining})
@@ -54,16 +56,16 @@ class CostDifference:
         scope = "Monthly cost" if self.is_complete else "Monthly cost, of the stacks that were planned"
         if self.is_nothing:
             return [f"{scope}: no change."]
-        old, new = self.before.total, self.after.total
-        lines = [f"{scope}: {_change(self.amount)}, from {dollars(old.usd)} to {dollars(new.usd)}."]
+        not_priced = [f"  not priced  {line}" for line in self.not_priced]
         if not self.items:
-            lines = [f"{scope}: only what has no price changes."]
-        for item in self.items:
-            lines.append(
-                f"  {_change(item.amount)}  {item.stack}: {item.what}{f' ({item.detail})' * bool(item.detail)}"
-            )
-        lines += (f"  not priced  {line}" for line in self.not_priced)
-        return [*lines, *dict.fromkeys(map(str, self.after.sources))]
+            return [f"{scope}: eksmith has no price for the things that change.", *not_priced]
+        old, new = self.before.total, self.after.total
+        return [
+            f"{scope}: {_change(self.amount)}, from {dollars(old.usd)} to {dollars(new.usd)}.",
+            *map(_item_line, self.items),
+            *not_priced,
+            *dict.fromkeys(map(str, self.after.sources)),
+        ]
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -78,6 +80,11 @@ class CostDifference:
         }
 
 
+def _item_line(item: Item) -> str:
+    detail = f" ({item.detail})" if item.detail else ""
+    return f"  {_change(item.amount)}  {item.stack}: {item.what}{detail}"
+
+
 def _change(amount: Amount) -> str:
     most = f" ({dollars(amount.most, signed=True)} at full size)" if amount.most != amount.usd else ""
     return dollars(amount.usd, signed=True) + most
@@ -85,14 +92,20 @@ def _change(amount: Amount) -> str:
 
 def cost_difference(plan: Plan, today: date) -> CostDifference:
     whole = CostDifference(Estimate(), Estimate(), plan.is_complete)
-    before = inventory_of(plan, "before")
-    for place, billable in inventory_of(plan, "after").items():
+    before, after = inventory_of(plan, "before"), inventory_of(plan, "after")
+    why_not_ask = OFFLINE if plan.offline else _UNCHANGED if _priced(before) == _priced(after) else ""
+    for place, billable in after.items():
         both = partial(_both, before[place], billable, today)
-        part, source = with_prices(place, both, may_ask_aws=not plan.offline)
+        part, source = with_prices(place, both, why_not_ask=why_not_ask)
         whole.before.extend(part.before)
         whole.after.extend(part.after)
         whole.after.sources.append(source)
     return whole
+
+
+def _priced(inventory: Inventory) -> Counter[object]:
+    pairs = ((place, each) for place, billable in inventory.items() for each in billable)
+    return Counter(pair for pair in pairs if not isinstance(pair[1], NotPriced))
 
 
 def _both(before: list[Billable], after: list[Billable], today: date, prices: Prices) -> CostDifference:

@@ -13,12 +13,13 @@ class Amount:
     """US dollars a month, in whole cents so that items add up to their total."""
 
     usd: float = 0
-    """At the size that a deploy gives it."""
+    """At the size that it has after a deploy. `least` and `most` are at its smallest and largest sizes."""
     least: float = 0
     most: float = 0
 
     @classmethod
     def of(cls, usd: float, least: float | None = None, most: float | None = None) -> Self:
+        # Adding 0.0 turns -0.0 into 0.0.
         return cls(*(round(usd if each is None else each, 2) + 0.0 for each in (usd, least, most)))
 
     def __add__(self, other: Self) -> Self:

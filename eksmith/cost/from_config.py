@@ -26,7 +26,7 @@ from eksmith.cost.billable import (
     NotPriced,
     Place,
     Volume,
-    own_terms,
+    special_pricing,
 )
 from eksmith.cost.pools import pool_of
 
@@ -37,7 +37,7 @@ def inventory_of(config: PlatformConfig) -> Inventory:
 
 
 def built_elsewhere(config: PlatformConfig) -> Iterator[NotPriced]:
-    """What the platform uses, and no resource of its own shows."""
+    """Costs that only the configuration shows, because no Terraform resource of the platform has them."""
     if config.cluster.existing:
         yield NotPriced("The existing cluster", "its control plane and its own nodes were built elsewhere")
     if config.cluster.existing or config.network.existing:
@@ -46,18 +46,23 @@ def built_elsewhere(config: PlatformConfig) -> Iterator[NotPriced]:
         yield not_priced.BUCKET
     machines = [*config.node_groups.values(), *config.karpenter.classes.values()]
     if any(each.has_custom_ami for each in machines):
-        yield NotPriced("Your own AMIs", "may carry a licence or a Marketplace charge")
+        yield NotPriced("Your own AMIs", "they may have a licence fee or a Marketplace charge")
     if any(each.chosen_subnets for each in machines):
-        yield NotPriced("Public addresses in subnets chosen by id", "depends on each subnet's setting")
+        yield NotPriced(
+            "Public addresses in subnets chosen by id",
+            "eksmith doesn't know whether those subnets assign them",
+        )
     if any(each.capacity_reservation for each in machines):
-        yield NotPriced("Capacity reservations", "are billed while they are unused, too")
+        yield NotPriced("Capacity reservations", "AWS bills for them even while they are unused")
 
 
 def seen_only_by_app(config: PlatformConfig) -> Iterator[NotPriced]:
     for stack, addresses in config.overrides.items():
         for address in addresses:
-            yield NotPriced(f"overrides.{stack}.{address}", "priced without the override; --app counts it")
-    yield NotPriced("Resources that your own program adds", "--app counts them")
+            yield NotPriced(
+                f"overrides.{stack}.{address}", "this estimate ignores the override. Add --app to count it"
+            )
+    yield NotPriced("Resources that your own program adds", "add --app to count them")
 
 
 def _network(config: PlatformConfig) -> Iterator[Billable]:
@@ -122,7 +127,7 @@ def _group(stack: str, name: str, group: NodeGroupConfig) -> Group:
         max_size=group.largest_size,
         on_demand_base=group.mixed.on_demand_base if group.mixed else 0,
         on_demand_percentage=group.on_demand_percentage,
-        own_terms=own_terms(group.uses_capacity_block, group.placement.tenancy),
+        special_pricing=special_pricing(group.uses_capacity_block, group.placement.tenancy),
     )
 
 

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from eksmith.cost.billable import NotPriced
 
 TRAFFIC = NotPriced(
-    "Traffic", "depends on use, between zones, to the internet, and through NAT and endpoints"
+    "Traffic", "AWS bills each GB between zones, to the internet, and through NAT gateways and endpoints"
 )
-LOGS = NotPriced("CloudWatch Logs", "depends on use; the control plane's audit log is usually the largest")
+LOGS = NotPriced(
+    "CloudWatch Logs", "depends on use, and the control plane's audit log is usually the largest"
+)
 FLOW_LOGS = NotPriced("VPC flow logs", "depends on use")
 KEY_USE = NotPriced(
     "KMS requests and rotations", "requests depend on use, and a yearly rotation adds to a key's price"
@@ -19,11 +21,14 @@ PEERING = NotPriced("VPC peering", "depends on the traffic")
 EFS = NotPriced("EFS", "depends on what is stored, read and written")
 FARGATE = NotPriced("Fargate", "depends on the CPU and memory of the pods that run there")
 AUTO_MODE = NotPriced(
-    "Auto Mode", "depends on use: its instances, a fee for each, its volumes and its load balancers"
+    "Auto Mode",
+    "depends on the instances, volumes and load balancers that it creates, plus a fee for each instance",
 )
-SCALING_TIER = NotPriced("The control plane's scaling tier", "has an hourly price that eksmith doesn't know")
+SCALING_TIER = NotPriced("The control plane's scaling tier", "eksmith doesn't know its hourly price")
 LOAD_BALANCERS = NotPriced("Load balancers", "depends on the Services and Ingresses that ask for one")
-APPLICATIONS = NotPriced("Charts and manifests", "may ask for load balancers, volumes and nodes")
+APPLICATIONS = NotPriced(
+    "Charts and manifests", "they may create load balancers and volumes, and need more nodes"
+)
 
 _FREE_ADDONS = {
     "cert-manager",
@@ -36,7 +41,7 @@ _FREE_ADDONS = {
     "prometheus-node-exporter",
     "vpc-cni",
 }
-"""They run on nodes that are priced already, and use no service that bills."""
+"""They run on nodes that are priced already, and use no paid service."""
 
 
 def of_addon(name: str) -> Iterator[NotPriced]:

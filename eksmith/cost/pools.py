@@ -1,5 +1,6 @@
 """A Karpenter pool, from the specs of its NodePool and its EC2NodeClass."""
 
+import math
 from typing import Any
 
 from pydantic import ValidationError
@@ -23,12 +24,12 @@ def pool_of(stack: str, name: str, spec: Any, class_spec: Any) -> Pool | NotPric
             for each in listed(value_at(spec, "template.spec.requirements"))
         ]
     except (ValidationError, KeyError, TypeError):
-        return NotPriced(title, "its requirements can't be read", inputs)
+        return NotPriced(title, "eksmith can't read its requirements", inputs)
     pool = NodePoolConfig.model_construct(
         requirements=requirements, default_requirements=False, capacity_types=[]
     )
     if not may_have_label(pool, _TENANCY, "default"):
-        return NotPriced(title, "runs on dedicated instances, whose prices eksmith doesn't have", inputs)
+        return NotPriced(title, "it uses dedicated instances, and eksmith doesn't have their prices", inputs)
     disks = [value_at(each, "ebs") for each in listed(value_at(class_spec, "blockDeviceMappings"))]
     replicas = amount_of(value_at(spec, "replicas"))
     return Pool(
@@ -53,7 +54,7 @@ def _volume(ebs: Any) -> Volume:
     size = amount_of(value_at(ebs, "volumeSize"))
     return Volume(
         str(value_at(ebs, "volumeType") or "gp2"),
-        size and -(-size // 2**30),
+        size and math.ceil(size / 2**30),
         amount_of(value_at(ebs, "iops")),
         amount_of(value_at(ebs, "throughput")),
     )

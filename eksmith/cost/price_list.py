@@ -16,7 +16,7 @@ from eksmith.errors import UserError
 
 _SERVED_FROM = "us-east-1"
 _MOST_ASKED_SINGLY = 8
-"""Beyond this, listing every instance type takes fewer calls."""
+"""For more types than this, listing every instance type takes fewer calls."""
 _LINUX_ON_DEMAND = {
     "operatingSystem": "Linux",
     "tenancy": "Shared",
@@ -30,7 +30,7 @@ _LINUX_ON_DEMAND = {
 class Query:
     service: str
     usage_type: str
-    """Without the region's prefix, which is why it can't be a filter."""
+    """AWS puts a code for the region in front of it, so it can't be a filter."""
     filters: Mapping[str, str]
 
 
@@ -75,7 +75,9 @@ class PriceList:
             return None
         wanted = re.compile(rf"([A-Z0-9]+-|{re.escape(self._region)}-)?{re.escape(query.usage_type)}")
         products = self._products(query.service, query.filters)
-        return next((usd for facts, usd in products if wanted.fullmatch(facts.get("usagetype", ""))), None)
+        return next(
+            (usd for product, usd in products if wanted.fullmatch(product.get("usagetype", ""))), None
+        )
 
     def instances(self, names: Collection[str]) -> Mapping[str, float]:
         if len(names) > _MOST_ASKED_SINGLY:
@@ -87,10 +89,10 @@ class PriceList:
 
     def _instances(self, filters: Mapping[str, str]) -> dict[str, float]:
         products = self._products("AmazonEC2", {**_LINUX_ON_DEMAND, **filters})
-        return {facts["instanceType"]: usd for facts, usd in products if "instanceType" in facts}
+        return {product["instanceType"]: usd for product, usd in products if "instanceType" in product}
 
     def _products(self, service: str, filters: Mapping[str, str]) -> list[tuple[dict[str, str], float]]:
-        """The attributes and the price of each that has one."""
+        """The attributes and the price of each product that has a price."""
         terms = [
             {"Type": "TERM_MATCH", "Field": field, "Value": value}
             for field, value in {"regionCode": self._region, **filters}.items()
@@ -106,7 +108,7 @@ class PriceList:
 
 
 def _priced(product: Any) -> Iterator[tuple[dict[str, str], float]]:
-    """The first tier alone. A price of zero marks a product that isn't sold that way."""
+    """Only the first price tier. A price of zero marks a product that isn't sold that way."""
     for term in product["terms"].get("OnDemand", {}).values():
         for dimension in term["priceDimensions"].values():
             usd = float(dimension["pricePerUnit"].get("USD", 0))
@@ -115,15 +117,17 @@ def _priced(product: Any) -> Iterator[tuple[dict[str, str], float]]:
 
 
 @contextmanager
-def readable() -> Iterator[None]:
-    """Says briefly why the list can't be read. The text goes in pull requests, so it quotes nothing of AWS's."""
+def explained_briefly() -> Iterator[None]:
+    """Says why the list can't be read. The text goes in pull requests, so it leaves out AWS's own message."""
     try:
         yield
     except NoCredentialsError as error:
-        raise UserError("With AWS credentials, eksmith asks AWS's price list.") from error
+        raise UserError("To get the region's own prices, run this with AWS credentials.") from error
     except (BotoCoreError, ClientError) as error:
         if is_denied(error):
-            raise UserError("Allow pricing:GetProducts, and eksmith asks AWS's price list.") from error
+            raise UserError(
+                "To get the region's own prices, allow pricing:GetProducts in your IAM policy."
+            ) from error
         raise UserError(
-            f"AWS's price list can't be read ({error_code(error) or type(error).__name__})."
+            f"eksmith couldn't read AWS's price list ({error_code(error) or type(error).__name__})."
         ) from error

@@ -10,14 +10,15 @@ from eksmith.cost.billable import Place
 from eksmith.errors import UserError
 
 T = TypeVar("T")
+OFFLINE = "To get the region's own prices, leave out --offline."
 
 
 class Prices(Protocol):
     def rate(self, name: str) -> float | None:
-        """By its name in tables/prices.csv."""
+        """One price, by its name in tables/prices.csv."""
 
     def instances(self, names: Collection[str]) -> Mapping[str, float]:
-        """By the hour, for those that have a price."""
+        """The hourly price of each instance type that has one."""
 
 
 class ShippedPrices:
@@ -43,28 +44,30 @@ class PriceSource:
         if self.region == self.priced_as:
             return f"On-demand list prices for {self.region}, from {self.date} or later."
         return (
-            f"These are {self.priced_as}'s list prices, from {self.date} or later, and not {self.region}'s."
+            f"These are {self.priced_as}'s list prices, from {self.date} or later. Prices in {self.region} may differ."
             f" {self.why_not_own}"
         )
 
 
-def with_prices(place: Place, use: Callable[[Prices], T], *, may_ask_aws: bool) -> tuple[T, PriceSource]:
-    """If AWS fails part of the way, `use` starts again, so that no sum mixes two regions."""
-    why = ""
-    if partition_of(place.region) != "aws":
-        why = "eksmith reads only the price list of AWS's commercial regions."
-    elif not may_ask_aws:
-        why = "Without --offline, eksmith asks AWS's price list."
-    elif place.region != PRICED_REGION:
-        # Imported here, since boto3 takes longer to load than the rest takes to run.
-        from eksmith.cost.price_list import PriceList, readable
+def with_prices(place: Place, use: Callable[[Prices], T], *, why_not_ask: str) -> tuple[T, PriceSource]:
+    """Calls `use` with the region's prices. With a `why_not_ask`, it doesn't ask AWS for them.
+
+    If AWS fails part of the way, `use` runs again with the shipped prices, so that no sum mixes two regions.
+    """
+    region = place.region
+    if region == PRICED_REGION:
+        why = ""
+    elif partition_of(region) != "aws":
+        why = "eksmith can get prices only for AWS's commercial regions."
+    elif why_not_ask:
+        why = why_not_ask
+    else:
+        # Imported here, since loading boto3 takes longer than the rest of the command.
+        from eksmith.cost.price_list import PriceList, explained_briefly
 
         try:
-            with readable():
-                return use(PriceList.open(place.identity, place.region)), PriceSource(
-                    place.region, place.region, None
-                )
+            with explained_briefly():
+                return use(PriceList.open(place.identity, region)), PriceSource(region, region, None)
         except UserError as error:
             why = str(error)
-    why = "" if place.region == PRICED_REGION else why
-    return use(ShippedPrices()), PriceSource(place.region, PRICED_REGION, prices_date(), why)
+    return use(ShippedPrices()), PriceSource(region, PRICED_REGION, prices_date(), why)

@@ -1,4 +1,4 @@
-"""The one pricing that `eksmith cost` and `eksmith plan` share."""
+"""Turns what AWS bills for into monthly amounts, for both `eksmith cost` and `eksmith plan`."""
 
 import math
 from collections import Counter
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 from functools import partial
 
+from constructs_lib.facts.ebs import GP3_BASE_IOPS, GP3_THROUGHPUT_MIBPS
 from constructs_lib.facts.instance_types import capacity_of
 from constructs_lib.facts.prices import HOURS_A_MONTH
 from constructs_lib.facts.versions import eks_releases, minor
@@ -17,13 +18,12 @@ from eksmith.cost.billable import (
     Disk,
     Group,
     Inventory,
-    Machine,
     NotPriced,
     Pool,
     Volume,
 )
 from eksmith.cost.estimate import Amount, Estimate, Item, dollars
-from eksmith.cost.prices import Prices, with_prices
+from eksmith.cost.prices import OFFLINE, Prices, with_prices
 from eksmith.cost.savings import savings_of
 
 _COUNTED = {
@@ -32,16 +32,15 @@ _COUNTED = {
     "endpoint_hour": ("Interface endpoints", ", counting each zone"),
     "kms_key_month": ("KMS keys", ""),
 }
-_GP3_IOPS, _GP3_MIBPS = 3000, 125
-"""What comes with the volume."""
+_GP3_BASE_MIBPS = GP3_THROUGHPUT_MIBPS[0]
 _IO2_FIRST_TIER = 32_000
-_NO_PRICE = "the price list has no price for it"
+_NO_PRICE = "it isn't in the price list"
 
 
 def estimate(inventory: Inventory, today: date, *, may_ask_aws: bool) -> Estimate:
-    whole = Estimate()
+    whole, why_not_ask = Estimate(), "" if may_ask_aws else OFFLINE
     for place, billable in inventory.items():
-        part, source = with_prices(place, partial(price, billable, today), may_ask_aws=may_ask_aws)
+        part, source = with_prices(place, partial(price, billable, today), why_not_ask=why_not_ask)
         whole.extend(part)
         whole.sources.append(source)
     whole.not_priced.append(not_priced.TRAFFIC)
@@ -80,7 +79,7 @@ class _Pricer:
     def add(self, stack: str, what: str, detail: str, amount: Amount) -> None:
         self.found.items.append(Item(stack, what, detail, amount))
 
-    def _leave(self, owner: Group | Pool | Disk, part: str, why: str) -> None:
+    def _list_as_not_priced(self, owner: Group | Pool | Disk, part: str, why: str) -> None:
         self.found.not_priced.append(
             NotPriced(f"{owner.name}, {part}" if part else owner.name, why, repr(owner))
         )
@@ -89,7 +88,7 @@ class _Pricer:
         usd = self._prices.rate(rate)
         return usd and usd * (HOURS_A_MONTH if rate.endswith("_hour") else 1)
 
-    def _flat(self, stack: str, what: str, detail: str, rate: str, count: int = 1) -> None:
+    def _add_fixed_price(self, stack: str, what: str, detail: str, rate: str, count: int = 1) -> None:
         if usd := self.monthly(rate):
             self.add(stack, what, detail, Amount.of(usd * count))
         else:
@@ -97,12 +96,12 @@ class _Pricer:
 
     def counted(self, stack: str, rate: str, count: int) -> None:
         what, more = _COUNTED[rate]
-        self._flat(stack, what, f"{count}{more}", rate, count)
+        self._add_fixed_price(stack, what, f"{count}{more}", rate, count)
         if rate == "kms_key_month":
             self.found.not_priced.append(not_priced.KEY_USE)
 
     def control_plane(self, plane: ControlPlane, today: date) -> None:
-        self._flat(
+        self._add_fixed_price(
             plane.stack,
             "Control plane",
             f"Kubernetes {plane.version}" if plane.version else "",
@@ -115,7 +114,7 @@ class _Pricer:
         is_older = plane.version and minor(plane.version) < min(map(minor, releases))
         if is_older or (release and release.standard_ends <= today.isoformat()):
             since = f"since {release.standard_ends}" if release else ""
-            self._flat(plane.stack, "Extended support", since, "extended_support_hour")
+            self._add_fixed_price(plane.stack, "Extended support", since, "extended_support_hour")
         elif not release:
             self.found.not_priced.append(
                 NotPriced("Extended support", "eksmith doesn't know this version's support dates")
@@ -127,48 +126,53 @@ class _Pricer:
             )
 
     def volumes(self, owner: Group | Pool | Disk, volumes: Sequence[Volume]) -> float:
-        """For one node. What has no price is listed."""
+        """The monthly price for one node. A volume that has no price is listed as not priced."""
         total = 0.0
         for volume in volumes:
             if not volume.gib:
-                self._leave(
-                    owner, "a disk", "its size is that of its snapshot or AMI, which eksmith doesn't know"
+                self._list_as_not_priced(
+                    owner,
+                    "a disk",
+                    "it gets its size from a snapshot or an AMI, so eksmith doesn't know the size",
                 )
                 continue
             iops, amounts = volume.iops or 0, {"gib": volume.gib}
             if volume.type == "gp3":
-                amounts |= {"iops": iops - _GP3_IOPS, "mibps": (volume.throughput_mibps or 0) - _GP3_MIBPS}
+                amounts |= {
+                    "iops": iops - GP3_BASE_IOPS,
+                    "mibps": (volume.throughput_mibps or 0) - _GP3_BASE_MIBPS,
+                }
             elif volume.type in ("io1", "io2"):
                 amounts["iops"] = min(iops, _IO2_FIRST_TIER) if volume.type == "io2" else iops
                 if amounts["iops"] < iops:
-                    self._leave(
+                    self._list_as_not_priced(
                         owner, f"io2 IOPS over {_IO2_FIRST_TIER:,}", "eksmith has only the first tier's price"
                     )
             elif volume.type == "standard":
-                self._leave(owner, "a magnetic disk's requests", "depends on use")
+                self._list_as_not_priced(owner, "a magnetic disk's requests", "depends on use")
             for unit, amount in amounts.items():
                 if amount > 0 and (usd := self.monthly(f"{volume.type}_{unit}_month")):
                     total += amount * usd
                 elif amount > 0:
-                    self._leave(owner, "a disk", _NO_PRICE)
+                    self._list_as_not_priced(owner, "a disk", _NO_PRICE)
         return total
 
-    def _beside_instance(self, owner: Group | Pool) -> dict[str, tuple[str, float]]:
+    def _disks_and_addresses(self, owner: Group | Pool) -> dict[str, tuple[str, float]]:
         """For one node: each part's description and price."""
-        machine: Machine = owner.machine
+        machine = owner.machine
         found = {}
         if usd := self.volumes(owner, machine.volumes):
             found["disks"] = (_described(machine.volumes), usd)
         if machine.is_public and (address := self.monthly("public_address_hour")):
             found["public addresses"] = ("IPv4", address)
         elif machine.is_public:
-            self._leave(owner, "public addresses", _NO_PRICE)
+            self._list_as_not_priced(owner, "public addresses", _NO_PRICE)
         if machine.is_windows:
-            self._leave(
+            self._list_as_not_priced(
                 owner, "Windows licences", "its instances are priced as Linux, and Windows costs more"
             )
         if machine.has_detailed_monitoring:
-            self._leave(owner, "detailed monitoring", "is billed as CloudWatch metrics")
+            self._list_as_not_priced(owner, "detailed monitoring", "AWS bills it as CloudWatch metrics")
         return found
 
     def _instances(self, owner: Group | Pool) -> dict[str, float]:
@@ -177,21 +181,25 @@ class _Pricer:
 
     def group(self, group: Group) -> None:
         sizes = (group.size, group.min_size, group.max_size)
-        for part, (detail, usd) in self._beside_instance(group).items():
+        for part, (detail, usd) in self._disks_and_addresses(group).items():
             self.add(
                 group.stack,
                 f"{group.name}, {part}",
                 f"{group.size} x {detail}",
                 Amount.of(*(usd * n for n in sizes)),
             )
-        if group.own_terms:
-            self._leave(group, "instances", f"they run on {group.own_terms}, which has prices of its own")
+        if group.special_pricing:
+            self._list_as_not_priced(
+                group, "instances", f"they run on {group.special_pricing}, which has its own prices"
+            )
             return
         prices = self._instances(group)
         if missing := [name for name in group.instance_types if name not in prices]:
-            self._leave(group, ", ".join(missing), _NO_PRICE)
+            self._list_as_not_priced(group, ", ".join(missing), _NO_PRICE)
         if not group.instance_types:
-            self._leave(group, "instances", "only a deploy gives their type")
+            self._list_as_not_priced(
+                group, "instances", "their instance type isn't known until they are deployed"
+            )
         if not group.instance_types or (first := group.instance_types[0]) in missing:
             return
         now, least, most = (_on_demand(group, size) for size in sizes)
@@ -201,35 +209,47 @@ class _Pricer:
             self.add(group.stack, f"{group.name}, instances", f"{now} x {first}{scales}", amount)
         if spot := group.max_size - most:
             each = dollars(prices[first])
-            why = f"the price varies; {group.size - now} now and up to {spot}, each {each} a month on demand"
-            self._leave(group, "spot instances", why)
+            why = (
+                f"the price varies. The group has {group.size - now} now, and up to {spot}."
+                f" On demand, each costs {each} a month"
+            )
+            self._list_as_not_priced(group, "spot instances", why)
         if any(name[0] == "t" and name[1].isdecimal() for name in prices):
             self.found.not_priced.append(not_priced.CPU_CREDITS)
 
     def pool(self, pool: Pool) -> None:
         if (pool.cpu_limit, pool.memory_limit, pool.node_limit, pool.replicas) == (None,) * 4:
-            self._leave(pool, "", "has no limit on cpu, memory or nodes, so its cost has no upper bound")
+            self._list_as_not_priced(
+                pool, "", "it has no limit on cpu, memory or nodes, so its cost has no upper bound"
+            )
             return
-        beside = sum(usd for _, usd in self._beside_instance(pool).values())
+        extras = sum(usd for _, usd in self._disks_and_addresses(pool).values())
         prices = self._instances(pool)
         if not prices:
-            self._leave(pool, "", "the price list has none of its instance types")
+            self._list_as_not_priced(pool, "", "the price list has none of its instance types")
             return
         if len(prices) < len(pool.instance_types):
-            self._leave(
-                pool, "some instance types", "the price list lacks them, so the range leaves them out"
+            self._list_as_not_priced(
+                pool, "some instance types", "they aren't in the price list, so the range leaves them out"
             )
         counts = {name: _most_nodes(pool, name) for name in prices}
-        full = {name: counts[name] * (usd + beside) for name, usd in prices.items()}
-        dearest = max(full, key=full.__getitem__)
-        if not pool.allows_on_demand:
-            why = f"the price varies; at its limits it would cost up to {dollars(full[dearest])} a month on demand"
-            self._leave(pool, "spot instances", why)
+        full = {name: counts[name] * (usd + extras) for name, usd in prices.items()}
+        costliest = max(full, key=full.__getitem__)
+        if not counts[costliest]:
+            self.add(pool.stack, pool.name, "its limits or replicas allow no nodes", Amount.of(0))
             return
-        least = min(filter(None, full.values()), default=0) if pool.replicas else 0
-        detail = f"{pool.replicas or 'no'} nodes at first, at most {counts[dearest]} x {dearest}"
-        self.add(pool.stack, pool.name, detail, Amount.of(least, least, full[dearest]))
-        self._leave(pool, "nodes in use", "depends on the pods and on spot prices, within the range above")
+        if not pool.allows_on_demand:
+            most = dollars(full[costliest])
+            why = f"the price varies. On demand, the pool would cost up to {most} a month at its limits"
+            self._list_as_not_priced(pool, "spot instances", why)
+            return
+        least = min(filter(None, full.values())) if pool.replicas else 0
+        first = "1 node" if pool.replicas == 1 else f"{pool.replicas or 'no'} nodes"
+        detail = f"{first} at first, at most {counts[costliest]} x {costliest}"
+        self.add(pool.stack, pool.name, detail, Amount.of(least, least, full[costliest]))
+        self._list_as_not_priced(
+            pool, "nodes in use", "depends on the pods and on spot prices, and stays within the pool's range"
+        )
 
 
 def _on_demand(group: Group, size: int) -> int:

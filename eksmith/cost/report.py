@@ -1,4 +1,4 @@
-"""An estimate, for a terminal and for programs."""
+"""An estimate as text and as JSON."""
 
 import json
 from collections.abc import Iterable
@@ -13,16 +13,16 @@ def lines_of(not_priced: Iterable[NotPriced]) -> list[str]:
     return sorted(set(map(str, not_priced)))
 
 
-def as_text(found: Estimate) -> str:
-    def cells(amount: Amount) -> tuple[str, str]:
-        return dollars(
-            amount.usd
-        ), f"{dollars(amount.least)} to {dollars(amount.most)}" if amount.is_range else ""
+def _cells(amount: Amount) -> tuple[str, str]:
+    span = f"{dollars(amount.least)} to {dollars(amount.most)}" if amount.is_range else ""
+    return dollars(amount.usd), span
 
+
+def as_text(found: Estimate) -> str:
     rows = [
         ("STACK", "ITEM", "QUANTITY", "A MONTH", "RANGE"),
-        *((item.stack, item.what, item.detail, *cells(item.amount)) for item in found.items),
-        ("Total", "priced items only", "", *cells(found.total)),
+        *((item.stack, item.what, item.detail, *_cells(item.amount)) for item in found.items),
+        ("Total", "priced items only", "", *_cells(found.total)),
     ]
     width = max(len(row[3]) for row in rows)
     table = columns([(*row[:3], row[3].rjust(width), row[4]) for row in rows])

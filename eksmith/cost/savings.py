@@ -1,17 +1,17 @@
-"""The large savings that take one edit."""
+"""The large savings that need only one edit of the configuration."""
 
 from collections.abc import Callable, Iterator, Sequence
 
 from eksmith.cost.billable import Billable, Counted, Group
 from eksmith.cost.estimate import Item, Saving
 
-_LEAST_WORTH_SAYING = 10
+_LEAST_USD_A_MONTH = 10
 Monthly = Callable[[str], float | None]
 
 
 def savings_of(billable: Sequence[Billable], items: Sequence[Item], monthly: Monthly) -> list[Saving]:
     found = [*_support(items), *_network(billable, monthly), *_disks(billable, monthly)]
-    large = (Saving(round(each.usd, 2), each.how) for each in found if each.usd >= _LEAST_WORTH_SAYING)
+    large = (Saving(round(each.usd, 2), each.how) for each in found if each.usd >= _LEAST_USD_A_MONTH)
     return sorted(large, key=lambda each: -each.usd)
 
 
@@ -38,18 +38,18 @@ def _network(billable: Sequence[Billable], monthly: Monthly) -> Iterator[Saving]
         if gateways > 1:
             yield Saving(
                 (gateways - 1) * (gateway + address),
-                f"Set network.nat to single in place of {gateways} gateways. If its zone fails, no node reaches the"
-                " internet, and traffic from the other zones is billed.",
+                f"Set network.nat to single, for one NAT gateway instead of {gateways}. If its zone fails, no node can"
+                " reach the internet. AWS also bills the traffic that reaches it from other zones.",
             )
         if endpoints and (endpoint := monthly("endpoint_hour")):
             how = (
                 "Remove network.endpoints, since the NAT gateway reaches the same services."
                 if gateways
-                else "Set network.nat to single: the endpoints cost more than the NAT gateway that they replace."
+                else "Set network.nat to single. One NAT gateway costs less than the VPC endpoints that replace it."
                 " Nodes can then reach the internet."
             )
             saved = endpoints * endpoint - (0 if gateways else gateway + address)
-            yield Saving(saved, f"{how} Each GB costs more through NAT.")
+            yield Saving(saved, f"{how} Each GB costs more through a NAT gateway than through an endpoint.")
 
 
 def _disks(billable: Sequence[Billable], monthly: Monthly) -> Iterator[Saving]:
@@ -57,5 +57,5 @@ def _disks(billable: Sequence[Billable], monthly: Monthly) -> Iterator[Saving]:
         gib = group.size * sum(each.gib or 0 for each in group.machine.volumes if each.type == "gp2")
         if gib and (old := monthly("gp2_gib_month")) and (new := monthly("gp3_gib_month")):
             yield Saving(
-                gib * (old - new), f"{group.name}: use gp3 disks in place of gp2. That rolls its nodes."
+                gib * (old - new), f"{group.name}: use gp3 disks instead of gp2. That replaces its nodes."
             )

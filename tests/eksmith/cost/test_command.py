@@ -106,6 +106,11 @@ def test_a_pool_ranges_up_to_its_tightest_limit(tmp_path, settings, nodes):
     )
 
 
+def test_a_pool_that_may_have_no_nodes_names_no_instance_type(tmp_path):
+    items = report_of(write(tmp_path, "karpenter: {node_pools: {a: {limits: {cpu: 0}}}}"))["items"]
+    assert (items[-1]["detail"], items[-1]["max_monthly_usd"]) == ("its limits or replicas allow no nodes", 0)
+
+
 @pytest.mark.parametrize(
     ("cluster", "more", "listed", "no_item"),
     [

@@ -3,10 +3,13 @@
 import json
 from datetime import date
 
+import pytest
 from typer.testing import CliRunner
 
 from eksmith.cli import app
 from eksmith.cost.difference import cost_difference
+from eksmith.cost.price_list import PriceList
+from eksmith.cost.prices import ShippedPrices
 from eksmith.plan.model import UNKNOWN, Plan, StackPlan
 from eksmith.plan.reports import as_json, markdown, text
 from tests.support.comparison import compared, plan_of, resource
@@ -86,6 +89,25 @@ def test_values_that_only_a_deploy_gives_are_listed():
     assert found.items == []
     for address in ("aws_instance.a, instances", "aws_eip.b", "aws_vpc_endpoint.c"):
         assert any(line.startswith(address) for line in found.not_priced)
+
+
+@pytest.mark.parametrize(
+    ("change", "asks"),
+    [
+        (resource("aws_kms_key.b", {"description": "old"}, {"description": "new"}), False),
+        (resource("aws_db_instance.orders", {"size": 1}, {"size": 2}), False),
+        (resource("aws_kms_key.b", None, {"description": "new"}), True),
+    ],
+)
+def test_aws_is_asked_for_prices_only_when_something_with_a_price_changes(monkeypatch, change, asks):
+    asked = []
+    monkeypatch.setattr(PriceList, "open", lambda _, region: asked.append(region) or ShippedPrices())
+    resources = [resource("aws_nat_gateway.a", {"id": "1"}, {"id": "1"}), change]
+    stack = StackPlan(
+        name="a", document={"provider": {"aws": [{"region": "eu-west-1"}]}}, resources=resources
+    )
+    (source,) = cost_difference(Plan([stack]), DAY).as_json()["prices"]
+    assert (asked, source["priced_as"]) == ((["eu-west-1"], "eu-west-1") if asks else ([], "us-east-1"))
 
 
 def test_an_incomplete_plan_says_so():

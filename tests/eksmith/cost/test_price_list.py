@@ -1,4 +1,4 @@
-"""Reading AWS's price list. botocore's Stubber holds each request and reply to the API's model."""
+"""Reading AWS's price list. botocore's Stubber checks each request and reply against the API's model."""
 
 import json
 import runpy
@@ -118,7 +118,7 @@ def test_a_failure_part_of_the_way_mixes_no_regions(aws, code, said):
 def test_aws_is_not_asked(aws, region, may_ask):
     items, found = priced(Counted("a", "kms_key_month"), region=region, may_ask_aws=may_ask)
     assert items == {"KMS keys": 1}
-    assert "can't be read" not in str(found.sources[0])
+    assert "couldn't read" not in str(found.sources[0])
 
 
 def test_the_script_rewrites_the_tables(aws, tmp_path):

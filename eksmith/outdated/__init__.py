@@ -1,1 +1,1 @@
-"""What is out of date in a platform, and the edits that move its pins."""
+"""What is out of date in a platform, and the edits that update its pinned versions."""

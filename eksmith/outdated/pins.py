@@ -1,4 +1,4 @@
-"""The edits that move a platform's pins, each tried on every platform that it would reach."""
+"""The edits that update a platform's pinned versions. Each is tried first on every platform that it affects."""
 
 from collections.abc import Hashable
 from contextlib import suppress
@@ -17,7 +17,7 @@ from eksmith.versions import Component, components, is_newer
 
 
 class Pins:
-    """Withdraws each proposal that can't be made safely. Nothing is written before `write`."""
+    """Withdraws each row's proposed version if it can't be written safely. Nothing is written before `write`."""
 
     def __init__(self, survey: Survey) -> None:
         self._survey, self._edit = survey, Edit(survey.file)
@@ -39,46 +39,47 @@ class Pins:
         assert row.proposed
         now = self._platforms[self._survey.file]
         pin = next(each.version for each in components(now) if each.path == row.component.path)
-        if pin and not is_newer(row.proposed, pin):  # another platform has just moved their shared base
+        if pin and not is_newer(row.proposed, pin):  # Another platform has just updated a shared base.
             self._places.append((row, self._edit.holder(row.component.path) or self._survey.file))
             return
-        objection = None
+        why = None
         for in_leaf in (False, True):
             trial = deepcopy(self._edit)
             try:
                 place = trial.set(row.component.path, row.proposed, in_leaf=in_leaf)
             except ConfigError as error:
-                objection = f"{error.findings[0].message}: {error.findings[0].fix}"
+                why = f"{error.findings[0].message}: {error.findings[0].fix}"
                 continue
-            if (objection := self._objection(trial)) is None:
+            if (why := self._why_unsafe(trial)) is None:
                 self._edit = trial
                 self._places.append((row, place))
                 return
-        row.withdraw(f"--write leaves it, because {objection}.")
+        row.withdraw(f"--write won't update this, because {why}.")
 
-    def _objection(self, trial: Edit) -> str | None:
+    def _why_unsafe(self, trial: Edit) -> str | None:
         texts = {real_path(file): trial.text(file) for file in trial.changed}
         for file, before in self._platforms.items():
             if texts.keys().isdisjoint(map(real_path, before._source.files)):
                 continue
             reading = read_file(file, texts=texts)
             if reading.findings or reading.config is None:
-                return f"{file} would be refused: {reading.findings[0].message}"
+                return f"{file} would become invalid: {reading.findings[0].message}"
             if refused := _errors(reading.config) - self._errors[file]:
                 return f"`eksmith check` would refuse {file}: {min(refused)}"
             after = {each.path: each.version for each in components(reading.config)}
             for each in components(before):
                 version = after.get(each.path)
                 if version != each.version and (_needs(each, before), version) not in self._wanted:
-                    return f"{'.'.join(map(str, each.path))} of {file} shares the pin, and may need another"
+                    return f"{each.key} in {file} uses the same value, and may need another version"
         return None
 
 
 def _needs(component: Component, config: PlatformConfig) -> Hashable:
-    """Components that agree in this can take the same version."""
+    """Components for which this is equal can use the same version."""
     what = (component.machine.os, component.hardware) if component.machine else component.name
-    kubernetes = components(config)[0].version or config.name  # an existing cluster's may be any
-    return what, component.held_at or kubernetes, component.hands_off, config.partition
+    # An existing cluster's version may be unknown. Its name then keeps it apart from every other platform.
+    kubernetes = components(config)[0].version or config.name
+    return what, component.held_at or kubernetes, component.why_not_writable, config.partition
 
 
 def _errors(config: PlatformConfig) -> set[str]:
@@ -86,7 +87,7 @@ def _errors(config: PlatformConfig) -> set[str]:
 
 
 def _platforms_near(file: Path) -> dict[Path, PlatformConfig]:
-    """This one, and those that may share a file with it: beside it or its bases, or a folder below."""
+    """This platform, and those that share a file with it: beside the file or its bases, or one folder down."""
     own = {real_path(file), *bases_of(file)}
     folders = {each.parent for each in own}
     found = {real_path(file): file}

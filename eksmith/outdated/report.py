@@ -35,14 +35,17 @@ def lines(survey: Survey, today: date) -> Iterator[str]:
     yield from (printable(f"{', '.join(names)}: {note}") for note, names in names_by_note.items())
     yield from [""] if names_by_note else []
     yield _support(survey, today)
-    ages = ", ".join(f"{what} {age} days old ({day})" for what, day, age in _tables(survey, today).values())
-    yield f"From eksmith's tables: {ages}." if ages else "No table of eksmith's was used."
+    if tables := _tables(survey, today).values():
+        yield "These versions come from eksmith's own tables, so there may be newer ones:"
+        yield from (f"  {what}: {age} days old ({day})" for what, day, age in tables)
+    else:
+        yield "Every version comes from AWS."
     for row in survey.rows:
         if row.written_to:
-            yield printable(f"Set {_key(row)} to {row.proposed} in {row.written_to}.")
+            yield printable(f"Set {row.component.key} to {row.proposed} in {row.written_to}.")
     counts = ", ".join(f"{count} {status}" for status in Status if (count := survey.count(status)))
     waiting = sum(bool(row.proposed and not row.written_to) for row in survey.rows)
-    yield f"\n{counts}." + (f" Add --write to move {waiting} of them." if waiting else "")
+    yield f"\n{counts}." + (f" Add --write to update {waiting} of them." if waiting else "")
 
 
 def as_json(survey: Survey, today: date) -> dict[str, Any]:
@@ -68,7 +71,7 @@ def as_json(survey: Survey, today: date) -> dict[str, Any]:
             {
                 "kind": row.component.kind,
                 "name": row.component.name,
-                "key": _key(row),
+                "key": row.component.key,
                 "chosen_by": row.component.choice,
                 "version": row.component.version,
                 "live": row.live and row.live.value,
@@ -83,10 +86,6 @@ def as_json(survey: Survey, today: date) -> dict[str, Any]:
             for row in survey.rows
         ],
     }
-
-
-def _key(row: Row) -> str:
-    return ".".join(map(str, row.component.path))
 
 
 def _cells(row: Row) -> list[str]:
@@ -107,7 +106,7 @@ def _cells(row: Row) -> list[str]:
 
 
 def _tables(survey: Survey, today: date) -> dict[str, tuple[str, str, int]]:
-    """Those that were used, each with its age in days."""
+    """The tables that were used, each with its title, its date and its age in days."""
     used = {*(() if survey.asked_aws else ("kubernetes", "amis", "addons"))}
     if survey.support and survey.support.source == "tables":
         used.add("kubernetes")
@@ -124,14 +123,14 @@ def _support(survey: Survey, today: date) -> str:
     version, support = f"Kubernetes {survey.kubernetes}", survey.support
     if support is None:
         return "The dates on which support for this cluster's version ends are unknown."
-    price = f"${_EXTENDED_USD:,.0f} a month in place of ${_STANDARD_USD:,.0f} (list prices of us-east-1)"
+    price = f"${_EXTENDED_USD:,.0f} a month instead of ${_STANDARD_USD:,.0f} (list prices of us-east-1)"
     if today >= support.extended_ends:
-        return f"All support for {version} ended on {support.extended_ends}. EKS may upgrade it at any time."
+        return f"All support for {version} ended on {support.extended_ends}. EKS may upgrade the cluster at any time."
     if today >= support.standard_ends:
-        return (
-            f"Standard support for {version} ended on {support.standard_ends}.\n"
-            f"The control plane costs {price}, until extended support ends on {support.extended_ends}."
-        )
+        ended = f"Standard support for {version} ended on {support.standard_ends}."
+        if survey.upgrade_policy == "standard":
+            return f"{ended}\nEKS may upgrade the cluster at any time, since its upgrade policy is standard."
+        return f"{ended}\nThe control plane costs {price}, until extended support ends on {support.extended_ends}."
     days = (support.standard_ends - today).days
     ends = (
         f"Standard support for {version} ends on {support.standard_ends}, in {days} day{'s' * (days != 1)}."

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from constructs_lib.facts.versions import minor
 from eksmith.versions import Versions
 
-MOST_SKEW = 3
-"""The minor versions by which a kubelet or kube-proxy may trail the API server. Source: Kubernetes' skew policy."""
+MAX_SKEW = 3
+"""How many minor versions a kubelet or kube-proxy may be behind the API server. Source: Kubernetes' skew policy."""
 
 
 def after(version: str) -> str:
@@ -18,21 +18,21 @@ class Goal:
     current: str
     target: str
     versions: Versions
-    is_written: bool = False
-    """The file already names the next version, so no step can come before the control plane's."""
+    is_next_in_file: bool = False
+    """`cluster.version` is already the next version, so the next deploy upgrades the control plane first."""
 
     @property
     def next(self) -> str:
         return after(self.current)
 
     @property
-    def start_again(self) -> str:
-        """The fix for what a step would have seen to, had the file not been edited by hand."""
+    def revert_version_fix(self) -> str:
+        """The fix for a problem that a step would have solved, if `cluster.version` hadn't been raised by hand."""
         return (
             f'Set cluster.version back to "{self.current}", and run `eksmith upgrade {self.target} --write`.'
         )
 
     @property
-    def way(self) -> list[str]:
+    def remaining(self) -> list[str]:
         """Each version that the control plane has yet to run."""
         return [f"1.{each}" for each in range(minor(self.current) + 1, minor(self.target) + 1)]

@@ -35,7 +35,7 @@ def text_lines(found: Assessment, diff: str | None, *, asked_to_write: bool) -> 
     yield from map(printable, _step_lines(found))
     if diff is not None:
         yield from [*map(printable, diff.splitlines()), ""]
-        yield f"Step 1 is written. Review it with `eksmith plan`, run {_DEPLOY}, and then run this again."
+        yield f"Step 1 is now in the file. Review it with `eksmith plan`, run {_DEPLOY}, and then run this again."
     else:
         yield _conclusion(found) + (" Nothing was written." if asked_to_write else "")
 
@@ -45,7 +45,7 @@ def _step_lines(found: Assessment) -> Iterator[str]:
         yield "Not deployed yet:"
         yield from [*(f"  {line}" for line in found.undeployed), ""]
     for number, step in enumerate(found.steps, 1):
-        rolls = "Nodes are replaced." if step.rolls_nodes else "No node is replaced."
+        rolls = "This replaces nodes." if step.rolls_nodes else "This replaces no nodes."
         yield f"Step {number}: {step.summary} {rolls}"
         yield from [*(f"  {line}" for line in [*map(_change_line, step.changes), *step.notes]), ""]
 
@@ -60,11 +60,11 @@ def _conclusion(found: Assessment) -> str:
         Verdict.DONE: f"{found.cluster} already runs Kubernetes {goal.target}.",
         Verdict.READY: f"Nothing blocks the upgrade from {goal.current}."
         + (f" Make step 1's edits with `eksmith upgrade {goal.target} --write`." if has_edits else ""),
-        Verdict.NOT_DEPLOYED: f"The last step isn't deployed yet. Run {_DEPLOY}, and then run this again.",
+        Verdict.NOT_DEPLOYED: f"The file isn't fully deployed yet. Run {_DEPLOY}, and then run this again.",
         Verdict.BLOCKED: "The upgrade is blocked. Fix each problem above, and run this again.",
-        Verdict.UNKNOWN: "eksmith can't tell whether the upgrade is safe. Fix each unknown above."
+        Verdict.UNKNOWN: "eksmith can't tell whether the upgrade is safe. Fix each check above that is unknown."
         + (
-            " If you have checked them yourself, use --write --allow-unknown."
+            " If you have checked those yourself, use --write --allow-unknown."
             if has_edits and found.knows_next_step
             else ""
         ),

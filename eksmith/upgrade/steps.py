@@ -1,7 +1,7 @@
 """The deploys that take a configuration to a version, and the edits for each.
 
-A deploy runs the control plane, then the groups, then Karpenter and its classes. That is AWS's order too, so one
-deploy covers one version. Only what must be ready before the control plane moves costs a deploy of its own.
+A deploy upgrades the control plane, then the node groups, then Karpenter and its node classes. That is AWS's order
+too, so one deploy covers one version. Only what must be ready before the control plane needs an extra deploy.
 """
 
 from collections.abc import Iterator, Mapping
@@ -15,11 +15,11 @@ from constructs_lib.config.values import overlay
 from constructs_lib.facts.versions import minor
 from constructs_lib.rules.engine import check
 from eksmith.doctor.check import CannotTellError
-from eksmith.upgrade.goal import MOST_SKEW, Goal, after
+from eksmith.upgrade.goal import MAX_SKEW, Goal, after
 from eksmith.versions import Choice, Component, Kind, components, is_newer
 
 _CLUSTER_VERSION = ("cluster", "version")
-# They launch the nodes that take a draining group's pods, so they must keep working while the groups roll.
+# They launch nodes for the pods of a draining node group, so they must keep working while the groups roll.
 _READY_BEFORE = (Kind.KARPENTER, Kind.NODE_CLASS)
 _NODES = (Kind.NODE_GROUP, Kind.NODE_CLASS, Kind.AUTO_MODE)
 _MOVED = (Kind.ADDON, Kind.NODE_GROUP, *_READY_BEFORE)
@@ -41,7 +41,7 @@ class Change:
 class Step:
     summary: str
     version: str
-    """The control plane's, once the step is deployed."""
+    """The control plane's version once the step is deployed."""
     changes: list[Change] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     rolls_nodes: bool = True
@@ -51,7 +51,7 @@ def steps_without_file(goal: Goal) -> list[Step]:
     notes = [
         "Upgrade the control plane, then the nodes, then the add-ons, with the tool that built the cluster."
     ]
-    return [Step(summary=f"Move to Kubernetes {each}.", version=each, notes=notes) for each in goal.way]
+    return [Step(summary=f"Move to Kubernetes {each}.", version=each, notes=notes) for each in goal.remaining]
 
 
 class Planner:
@@ -64,39 +64,41 @@ class Planner:
         self._config, self._written = config, written
         self.steps: list[Step] = []
         self.mistakes: list[tuple[str, str]] = []
-        """What `eksmith check` would refuse in the first step that has any such thing, each with its fix."""
+        """The errors of the first step that `eksmith check` would refuse, each with its fix."""
 
     def plan(self) -> None:
         """Raises CannotTellError, and keeps the steps so far, when a version that it needs can't be read."""
         goal = self._goal
         if minor(self._version) < minor(goal.current):
-            self._move(goal.current, f"Bring the file up to {goal.current}, which the cluster already runs.")
+            self._move(
+                goal.current, f"Update the file to Kubernetes {goal.current}, which the cluster already runs."
+            )
         while minor(self._version) < minor(goal.target):
             following = after(self._version)
             if changes := self._preparation(following):
                 self._add(f"Prepare for Kubernetes {following}.", changes)
             self._move(following, f"Move to Kubernetes {following}.")
-        if changes := [change for each in self._held_behind() for change in self._release(each)]:
-            self._add(f"Move the groups that were held back to {goal.target}.", changes)
+        if changes := [change for each in self._groups_behind() for change in self._unpin_kubernetes(each)]:
+            self._add(f"Move the remaining node groups to Kubernetes {goal.target}.", changes)
 
     @property
     def _version(self) -> str:
         return self._config.cluster.version
 
-    def _held_behind(self) -> list[Component]:
+    def _groups_behind(self) -> list[Component]:
         parts = components(self._config)
         return [each for each in parts if each.held_at and minor(each.held_at) < minor(self._version)]
 
-    def _release(self, group: Component) -> Iterator[Change]:
+    def _unpin_kubernetes(self, group: Component) -> Iterator[Change]:
         yield Change((*group.path[:-1], "version"), group.held_at, None)
         yield from self._to_newest(group, self._version)
 
     def _preparation(self, following: str) -> list[Change]:
         changes: list[Change] = []
-        for group in self._held_behind():
+        for group in self._groups_behind():
             is_managed = self._config.node_groups[group.name].type == "managed"
-            if is_managed or minor(following) - minor(group.held_at or following) > MOST_SKEW:
-                changes += self._release(group)
+            if is_managed or minor(following) - minor(group.held_at or following) > MAX_SKEW:
+                changes += self._unpin_kubernetes(group)
         for each in components(self._config):
             if each.kind in _READY_BEFORE and self._is_unsuited(each, each.version, following):
                 changes += self._to_newest(each, self._version)
@@ -107,11 +109,12 @@ class Planner:
         for each in components(self._config):
             if each.held_at:
                 notes.append(
-                    f"The group {each.name} stays at {each.held_at}, because it has its own `version`."
+                    f"The node group {each.name} stays at {each.held_at}, because it has its own `version`."
                 )
             elif each.choice is Choice.CUSTOM:
-                key = ".".join(map(str, each.path))
-                notes.append(f"Make sure that {key} gives an AMI for {version} before you deploy.")
+                notes.append(
+                    f"Before you deploy, make sure that {each.key} selects an AMI for Kubernetes {version}."
+                )
             elif each.kind in _MOVED and not self._may_stay_unpinned(each, version):
                 changes += self._to_newest(each, version)
         if self._config.fargate_profiles:
@@ -121,7 +124,7 @@ class Planner:
         self._add(summary, changes, notes)
 
     def _may_stay_unpinned(self, part: Component, kubernetes: str) -> bool:
-        """EKS never moves an add-on, so one that falls behind needs a pin."""
+        """EKS never updates an add-on by itself, so one that falls behind needs a pin."""
         if part.kind is not Kind.ADDON or part.version or addon_entry(part.name).follows_kubernetes:
             return False
         return not self._is_unsuited(part, self._installed.get(part.name), kubernetes)
@@ -134,9 +137,9 @@ class Planner:
             return
         newest, old = self._versions.newest(part, kubernetes), part.version
         if newest.value is None:
-            fix = f"Fix that, or make this step by hand: set {'.'.join(map(str, part.path))} yourself."
+            fix = f"Fix that, or set {part.key} yourself and make this step by hand."
             raise CannotTellError(
-                f"no version of {part.name} was found for {kubernetes}. {newest.reason}", fix
+                f"no version of {part.name} was found for Kubernetes {kubernetes}. {newest.reason}", fix
             )
         if old is None or is_newer(newest.value, old) or self._is_unsuited(part, old, kubernetes):
             yield Change(part.path, old, newest.value)

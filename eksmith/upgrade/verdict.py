@@ -41,7 +41,7 @@ class Assessment:
     undeployed: list[str] = field(default_factory=list)
     """What the file asks for, and the cluster doesn't have yet."""
     is_finishing: bool = False
-    """The deploy that is due leaves the control plane's version alone, so no blocker is in its way."""
+    """The deploy that is due doesn't upgrade the control plane, so no problem with the next version blocks it."""
 
     @property
     def verdict(self) -> Verdict:
@@ -58,7 +58,7 @@ class Assessment:
 
     @property
     def knows_next_step(self) -> bool:
-        """No flag can stand in for this: a guess could skip a deploy."""
+        """--allow-unknown doesn't override this, because a wrong guess could skip a deploy."""
         doubts = {each.code for each in self.results if each.status is Status.UNKNOWN}
         return not self.undeployed and doubts.isdisjoint((deployed.CODE, _STEPS))
 
@@ -67,17 +67,17 @@ def assess(target: Target, version: str, file: Path | None) -> Assessment:
     """`file` is the configuration that the cluster was built from, if there is one."""
     facts = Facts(target, None, datetime.now(UTC))
     current = describe_cluster(target.aws, target.name)["version"]
-    is_written = bool(facts.built and minor(facts.built.cluster.version) > minor(current))
-    goal = Goal(current, version, Versions(target.aws), is_written)
+    is_next_in_file = bool(facts.built and minor(facts.built.cluster.version) > minor(current))
+    goal = Goal(current, version, Versions(target.aws), is_next_in_file)
     _refuse_impossible(goal, facts)
     found = Assessment(cluster=target.name, goal=goal)
     if file and facts.built:
         found.is_finishing = facts.built.cluster.version == goal.current
-        found.undeployed, found.results = deployed.compare(facts)
+        found.undeployed, found.results = deployed.compare(facts, facts.built)
         found.results += _plan(facts, file, found)
     else:
         found.steps = steps_without_file(goal)
-    if goal.way:
+    if goal.remaining:
         found.results += run_checks(facts, upgrade_checks(goal))
     elif found.steps:
         found.results += run_checks(facts, disruption_budgets.checks(goal))
@@ -93,13 +93,12 @@ def _refuse_impossible(goal: Goal, facts: Facts) -> None:
     offered = goal.versions.kubernetes_versions().value or []
     if offered and minor(goal.target) > minor(offered[-1]):
         raise UserError(f"EKS doesn't offer Kubernetes {goal.target}. The newest is {offered[-1]}.")
-    if facts.built and minor(written := facts.built.cluster.version) > min(
-        minor(goal.next), minor(goal.target)
-    ):
+    furthest = min(minor(goal.next), minor(goal.target))
+    if facts.built and minor(written := facts.built.cluster.version) > furthest:
         why = (
-            "EKS moves one minor version at a time"
+            "EKS upgrades one minor version at a time"
             if minor(written) > minor(goal.next)
-            else f"That is past {goal.target}"
+            else f"The file is already past {goal.target}"
         )
         raise UserError(
             f"cluster.version is {written}, and {facts.name} runs {goal.current}. {why}."
@@ -108,7 +107,7 @@ def _refuse_impossible(goal: Goal, facts: Facts) -> None:
 
 
 def _plan(facts: Facts, file: Path, found: Assessment) -> list[Result]:
-    """Run as a check, so that a version which can't be read is reported like any other unknown."""
+    """This runs as a check, so that a version which can't be read is reported like any other unknown."""
 
     def judge(facts: Facts, _: str) -> list[Fault]:
         assert facts.built
@@ -117,7 +116,7 @@ def _plan(facts: Facts, file: Path, found: Assessment) -> list[Result]:
         planner = Planner(found.goal, facts.built, read_file(file).written, installed)
         found.steps = planner.steps
         planner.plan()
-        summary = "`eksmith check` would refuse the file on the way."
+        summary = "One of the steps would give a file that `eksmith check` refuses."
         return [Fault(summary, [mistake], fix) for mistake, fix in planner.mistakes]
 
     return run_checks(facts, [Check(_STEPS, "each step leaves a valid file", lambda _: [str(file)], judge)])

@@ -9,7 +9,7 @@ from eksmith.upgrade.steps import Step
 
 
 def write_step(step: Step, file: Path) -> str:
-    """Gives the diff. A base is left alone: other clusters may extend it, and the verdict wasn't about them."""
+    """Returns the diff. It never edits a base, because other clusters may extend it, and they weren't checked."""
     try:
         edit = Edit(file)
         for change in step.changes:

@@ -37,10 +37,10 @@ class Choice(StrEnum):
     DEFAULT = "default"
     """The file leaves it to eksmith's default, which never changes."""
     EKS = "eks"
-    """EKS chose when it created an add-on, or when it last rolled a managed group. Auto Mode's nodes too,
-    and an existing cluster whose version the file doesn't give."""
+    """EKS chose it, when it created the add-on or last rolled the managed node group. This also covers Auto Mode's
+    nodes, and an existing cluster whose version isn't in the file."""
     LATEST = "latest"
-    """Each deploy, or Karpenter, takes the newest."""
+    """Each deploy, or Karpenter, moves to the newest."""
     CUSTOM = "custom"
     """An AMI of the user's, by id or by search."""
 
@@ -49,30 +49,28 @@ class Choice(StrEnum):
 class Component:
     kind: Kind
     name: str
-    """The group's, the class's, the add-on's or the chart's."""
+    """The name of the cluster, node group, node class, add-on or chart."""
     path: KeyPath
     """The key of its pin, whether or not the file has that key."""
     choice: Choice
     version: str | None = None
     """What a deploy asks for: the pin, or eksmith's default. None under any other choice."""
     rolls_nodes: bool = False
-    hands_off: str | None = None
-    """Why no command may write its pin."""
+    why_not_writable: str | None = None
+    """Why `--write` must not set its version, as a sentence for the user."""
     held_at: str | None = None
-    """A group's own Kubernetes version. Ask about that one, and not the cluster's."""
+    """A node group's own Kubernetes version. Its AMI is for that version, and not for the cluster's."""
     machine: MachineConfig | None = None
     hardware: tuple[Hardware, ...] = ()
     """What its nodes need an AMI for. Empty for a custom AMI."""
-    mirror: str | None = None
-    """The chart's repository or folder, where that isn't the publisher's."""
 
     @property
-    def pinned(self) -> str | None:
-        return self.version if self.choice is Choice.PINNED else None
+    def key(self) -> str:
+        return ".".join(map(str, self.path))
 
     @property
     def can_be_written(self) -> bool:
-        return self.hands_off is None
+        return self.why_not_writable is None
 
 
 def components(config: PlatformConfig) -> list[Component]:
@@ -90,7 +88,7 @@ def _control_plane(config: PlatformConfig) -> Component:
         choice=choice,
         version=None if choice is Choice.EKS else cluster.version,
         rolls_nodes=True,
-        hands_off="The cluster's owner upgrades it." if cluster.existing else None,
+        why_not_writable="The cluster's owner upgrades it." if cluster.existing else None,
     )
 
 
@@ -110,7 +108,7 @@ def _nodes(config: PlatformConfig) -> Iterator[Component]:
             path=("cluster", "auto_mode"),
             choice=Choice.EKS,
             rolls_nodes=True,
-            hands_off="EKS updates Auto Mode's nodes and their built-in add-ons itself.",
+            why_not_writable="EKS updates Auto Mode's nodes and their built-in add-ons itself.",
         )
 
 
@@ -126,23 +124,28 @@ def _class_hardware(config: PlatformConfig, name: str) -> tuple[Hardware, ...]:
 def _machine(
     kind: Kind, section: KeyPath, machine: MachineConfig, hardware: tuple[Hardware, ...]
 ) -> Component:
-    key, release, hands_off = "ami_version", ami_release_of(machine), None
+    key, release, why_not_writable = "ami_version", ami_release_of(machine), None
     has_own_terms = isinstance(machine, NodeClassConfig) and "amiSelectorTerms" in machine.spec
     if machine.has_custom_ami or has_own_terms or not os_of(machine).amis.is_published:
         key = "ami_id" if machine.ami_id else "ami" if machine.ami else "spec"
-        choice, hands_off = Choice.CUSTOM, f"You choose this AMI, with `{key}`."
+        choice, why_not_writable = (
+            Choice.CUSTOM,
+            f"You chose this AMI with `{key}`, so eksmith doesn't know whether there is a newer one.",
+        )
         hardware = ()
     elif kind_of(machine).managed_by_eks and not machine.ami_version:
-        choice, hands_off = Choice.EKS, "Adding `ami_version` would replace this group."
-    elif release == "latest":
-        follows = (
-            "Karpenter takes each new AMI" if kind is Kind.NODE_CLASS else "A deploy takes the newest AMI"
+        choice, why_not_writable = (
+            Choice.EKS,
+            "eksmith won't pin this node group, because adding `ami_version` would replace it.",
         )
-        choice, hands_off = Choice.LATEST, f"{follows} of {os_of(machine).title}."
+    elif release == "latest":
+        who = "Karpenter" if kind is Kind.NODE_CLASS else "Each deploy"
+        choice = Choice.LATEST
+        why_not_writable = f"{who} moves the nodes to the newest {os_of(machine).title} AMI."
     else:
         choice = Choice.PINNED if machine.ami_version else Choice.DEFAULT
-    if not (hardware or hands_off):
-        hands_off = "eksmith doesn't know these instance types. Set the group's `architecture`."
+    if not (hardware or why_not_writable):
+        why_not_writable = "eksmith doesn't know these instance types. Set the node group's `architecture`."
     return Component(
         kind=kind,
         name=str(section[-1]),
@@ -150,7 +153,7 @@ def _machine(
         choice=choice,
         version=release if choice in (Choice.PINNED, Choice.DEFAULT) else None,
         rolls_nodes=True,
-        hands_off=hands_off,
+        why_not_writable=why_not_writable,
         held_at=machine.version if isinstance(machine, NodeGroupConfig) else None,
         machine=machine,
         hardware=hardware,
@@ -183,18 +186,18 @@ def _charts(config: PlatformConfig) -> Iterator[Component]:
                 path=("charts", name, "version"),
                 choice=Choice.PINNED,
                 version=chart.version,
-                hands_off="eksmith doesn't read the repositories of your own charts.",
+                why_not_writable="eksmith doesn't look for newer versions of your own charts.",
             )
 
 
 def _controller(name: str, section: KeyPath, chart: ChartConfig) -> Component:
     publisher = type(chart).model_fields["chart_repository"].default
     is_mirror = chart.chart_repository.rstrip("/") != publisher.rstrip("/")
-    hands_off = None
+    why_not_writable = None
     if not chart.is_installed:
-        hands_off = "The cluster's owner upgrades it."
+        why_not_writable = "The cluster's owner upgrades it."
     elif is_mirror:
-        hands_off = "Copy the new version to `chart_repository` first, then set `version`."
+        why_not_writable = "Copy the new chart version to your `chart_repository`, and then set `version`."
     is_karpenter = section == ("karpenter",)
     return Component(
         kind=Kind.KARPENTER if is_karpenter else Kind.CONTROLLER,
@@ -202,6 +205,5 @@ def _controller(name: str, section: KeyPath, chart: ChartConfig) -> Component:
         path=(*section, "version"),
         choice=Choice.PINNED if "version" in chart.model_fields_set else Choice.DEFAULT,
         version=chart.version,
-        hands_off=hands_off,
-        mirror=chart.chart_repository if is_mirror else None,
+        why_not_writable=why_not_writable,
     )

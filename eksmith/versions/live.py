@@ -8,26 +8,27 @@ from constructs_lib.config.nodes import NodeGroupConfig
 from constructs_lib.names import CLUSTER_TAG, GROUP_TAG, fit
 from constructs_lib.node_kinds import kind_of
 from constructs_lib.node_os import os_of
-from eksmith.aws import Aws
 from eksmith.doctor.reader import UNREADABLE, Reader
+from eksmith.versions.ami_names import image_names, release_in
+from eksmith.versions.answer import Answer, failure_reason
 from eksmith.versions.components import Choice, Component, Kind
-from eksmith.versions.offers import Answer, image_names, in_order, release_in, why_unread
+from eksmith.versions.order import in_order
 
 _CLASS_TAG = "karpenter.k8s.aws/ec2nodeclass"
 
 
 class Live:
-    def __init__(self, aws: Aws, cluster_name: str) -> None:
-        self._reader, self._name = Reader(aws, cluster_name), cluster_name
+    def __init__(self, reader: Reader, cluster_name: str) -> None:
+        self._reader, self._name = reader, cluster_name
 
     def of(self, component: Component) -> Answer[list[str]]:
-        """From the oldest, since nodes may differ. Empty where it isn't deployed, or has no nodes."""
+        """A list, from the oldest, since nodes can differ. It is empty if nothing is deployed or running."""
         if component.kind in (Kind.AUTO_MODE, Kind.CHART):
-            return Answer(None, "aws", component.hands_off or "")
+            return Answer(None, "aws", component.why_not_writable or "")
         try:
-            return Answer(in_order(self._read(component)), "aws")
+            return Answer(in_order(self.read(component)), "aws")
         except UNREADABLE as error:
-            return Answer(None, "aws", why_unread(error))
+            return Answer(None, "aws", failure_reason(error))
 
     def upgrade_policy(self) -> str | None:
         try:
@@ -38,7 +39,8 @@ class Live:
     def _cluster(self) -> Any:
         return self._reader.optional("eks", "describe_cluster", "cluster", name=self._name)
 
-    def _read(self, component: Component) -> list[str]:
+    def read(self, component: Component) -> list[str]:
+        """Like `of`, but it raises when a read fails."""
         if (cluster := self._cluster()) is None:
             return []
         if component.kind is Kind.CONTROL_PLANE:
@@ -51,7 +53,7 @@ class Live:
         return self._nodes(component) if component.machine else self._chart(component.name)
 
     def _nodes(self, component: Component) -> list[str]:
-        """Releases, or the ids of AMIs that are none."""
+        """The release of each AMI, or its id if it isn't one of AWS's releases."""
         assert component.machine
         if isinstance(component.machine, NodeGroupConfig) and kind_of(component.machine).managed_by_eks:
             found = self._managed_releases(component.name)
@@ -83,10 +85,10 @@ class Live:
         return [instance["ImageId"] for each in reservations for instance in each["Instances"]]
 
     def _chart(self, name: str) -> list[str]:
-        """From the label that charts give their objects, since Helm's own record is a Secret."""
+        """Reads the `helm.sh/chart` label, because Helm keeps its own record in a Secret."""
         entry = next(each for each in CONTROLLERS.values() if each.name == name)
         kind = "daemonsets" if entry.deployment.on_every_node else "deployments"
-        # A role may be allowed only some namespaces, and a cluster's owner may have chosen another.
+        # The usual namespace comes first, since the caller may not be allowed to list them all.
         for place in (f"namespaces/{entry.namespace}/", ""):
             found = self._reader.resources(f"/apis/apps/v1/{place}{kind}")
             labels = (each["metadata"].get("labels", {}).get("helm.sh/chart", "") for each in found)

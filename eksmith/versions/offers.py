@@ -1,33 +1,23 @@
-"""The versions on offer: from AWS when there are credentials, and otherwise from the shipped tables."""
+"""The versions that are available: from AWS when there are credentials, and otherwise from the shipped tables."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date
-from typing import Generic, Literal, TypeVar
 
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import ClientError
 
 from constructs_lib.catalog import CONTROLLERS
-from constructs_lib.facts.addons import addon_builds, build_order, offered_versions
+from constructs_lib.facts.addons import addon_builds, offered_versions
 from constructs_lib.facts.releases import ami_releases, chart_releases
 from constructs_lib.facts.versions import eks_releases, minor, numbers
 from constructs_lib.node_os import NodeOs, os_of
 from eksmith.aws import Aws
-from eksmith.aws.failures import error_code, explain
+from eksmith.aws.failures import error_code
 from eksmith.doctor.reader import UNREADABLE, Reader
+from eksmith.versions.ami_names import image_names, release_in
+from eksmith.versions.answer import Answer, Source, T, failure_reason
 from eksmith.versions.components import Component, Kind
-
-T = TypeVar("T")
-Source = Literal["aws", "tables"]
-
-
-@dataclass(frozen=True)
-class Answer(Generic[T]):
-    value: T | None
-    source: Source = "tables"
-    reason: str = ""
-    """A sentence: why the value is None, or False."""
+from eksmith.versions.order import sort_key
 
 
 @dataclass(frozen=True)
@@ -37,63 +27,24 @@ class Support:
     source: Source
 
 
-def is_newer(version: str, than: str) -> bool:
-    return _order(version) > _order(than)
-
-
-def in_order(versions: Iterable[str]) -> list[str]:
-    """From the oldest, each once."""
-    return sorted(dict.fromkeys(versions), key=_order)
-
-
-def _order(version: str) -> tuple[tuple[int, ...], bool, tuple[int, ...]]:
-    """A pre-release such as 1.2.0-rc.1 precedes 1.2.0. An EKS build is no pre-release."""
-    suffix = version.partition("-")[2]
-    return numbers(version), not suffix or "eksbuild" in suffix, build_order(suffix)
-
-
-def release_in(system: NodeOs, text: str) -> str | None:
-    """As `ami_version` spells it, from an AMI's name or a `release_version` such as 1.36.2-20260714."""
-    if not system.amis.can_be_pinned:  # its releases have only a date
-        dated = re.search(r"\d{4}\.\d\d\.\d\d", text)
-        return dated[0] if dated else None
-    for word in text.split("-"):
-        if re.fullmatch(system.amis.release_pattern, release := f"v{word.removeprefix('v')}"):
-            return release
-    return None
-
-
-def image_names(reader: Reader, ids: Iterable[str]) -> dict[str, str]:
-    """By a filter, since asking for the id of an AMI that is gone would fail."""
-    if not (wanted := sorted(set(ids))):
-        return {}
-    filters = [{"Name": "image-id", "Values": wanted}]
-    images = reader.every("ec2", "describe_images", "Images", Filters=filters, IncludeDeprecated=True)
-    return {image["ImageId"]: image.get("Name", "") for image in images}
-
-
-def why_unread(error: Exception) -> str:
-    said = explain(error) if isinstance(error, BotoCoreError | ClientError) else str(error.args[0])
-    return f"{said[:1].upper()}{said[1:].rstrip('.')}."
-
-
 class Versions:
     def __init__(self, aws: Aws | None = None) -> None:
         self._reader = Reader(aws, "") if aws else None
         self._source: Source = "aws" if aws else "tables"
 
     def support(self, kubernetes: str) -> Support | None:
-        """The dates seldom change, so the table answers where AWS doesn't."""
-        return (self._asking(self._supports).value or {}).get(kubernetes) or _tabled_supports().get(
-            kubernetes
-        )
+        """The dates seldom change, so this falls back to the table when AWS doesn't give them."""
+        answered = self._or_unknown(self._supports).value or {}
+        return answered.get(kubernetes) or _supports_in_table().get(kubernetes)
 
     def kubernetes_versions(self) -> Answer[list[str]]:
         """From the oldest. Some may be out of support."""
-        return self._asking(lambda: Answer(sorted(self._supports().value or {}, key=numbers), self._source))
+        return self._or_unknown(
+            lambda: Answer(sorted(self._supports().value or {}, key=numbers), self._source)
+        )
 
     def newest(self, component: Component, kubernetes: str) -> Answer[str]:
-        """For the control plane, the newest that EKS offers."""
+        """The newest version that works with `kubernetes`. For the control plane, the newest that EKS offers."""
         if component.kind is Kind.CONTROL_PLANE:
             offered = self.kubernetes_versions()
             return Answer(offered.value[-1] if offered.value else None, offered.source, offered.reason)
@@ -105,8 +56,8 @@ class Versions:
             return Answer(version if fits.value else None, reason=fits.reason)
         if component.machine and component.hardware:
             system = os_of(component.machine)
-            return self._asking(lambda: self._newest_ami(component, system, kubernetes))
-        return Answer(None, reason=component.hands_off or "")
+            return self._or_unknown(lambda: self._newest_ami(component, system, kubernetes))
+        return Answer(None, reason=component.why_not_writable or "")
 
     def suits(self, component: Component, version: str, kubernetes: str) -> Answer[bool]:
         if component.kind is Kind.CONTROL_PLANE:
@@ -119,17 +70,17 @@ class Versions:
             return _controller_suits(component.name, version, kubernetes)
         if component.machine and component.hardware:
             system = os_of(component.machine)
-            return self._asking(lambda: self._ami_suits(component, system, version, kubernetes))
-        return Answer(None, reason=component.hands_off or "")
+            return self._or_unknown(lambda: self._ami_suits(component, system, version, kubernetes))
+        return Answer(None, reason=component.why_not_writable or "")
 
     def newest_addon(self, name: str, kubernetes: str) -> Answer[str]:
-        offered = self._asking(lambda: self._addon_versions(name, kubernetes))
+        offered = self._or_unknown(lambda: self._addon_versions(name, kubernetes))
         # kube-proxy's `-minimal` builds share their numbers with the plain ones.
-        newest = max(offered.value or [], key=lambda each: (_order(each), -len(each)), default=None)
+        newest = max(offered.value or [], key=lambda each: (sort_key(each), -len(each)), default=None)
         return Answer(newest, offered.source, offered.reason)
 
     def addon_suits(self, name: str, version: str, kubernetes: str) -> Answer[bool]:
-        offered = self._asking(lambda: self._addon_versions(name, kubernetes))
+        offered = self._or_unknown(lambda: self._addon_versions(name, kubernetes))
         if offered.value is None:
             return Answer(None, offered.source, offered.reason)
         if version in offered.value:
@@ -142,20 +93,22 @@ class Versions:
 
     def karpenter_suits(self, version: str, kubernetes: str) -> Answer[bool]:
         if (release := eks_releases().get(kubernetes)) is None:
-            return Answer(None, reason=f"eksmith doesn't know which Karpenter suits Kubernetes {kubernetes}.")
+            return Answer(
+                None, reason=f"eksmith doesn't know which Karpenter versions support Kubernetes {kubernetes}."
+            )
         if numbers(version) < numbers(least := release.least_karpenter):
             return Answer(False, reason=f"Kubernetes {kubernetes} needs Karpenter {least} or later.")
         return Answer(True)
 
-    def _asking(self, ask: Callable[[], Answer[T]]) -> Answer[T]:
+    def _or_unknown(self, ask: Callable[[], Answer[T]]) -> Answer[T]:
         try:
             return ask()
         except UNREADABLE as error:
-            return Answer(None, "aws", why_unread(error))
+            return Answer(None, "aws", failure_reason(error))
 
     def _supports(self) -> Answer[dict[str, Support]]:
         if not self._reader:
-            return Answer(_tabled_supports())
+            return Answer(_supports_in_table())
         listed = self._reader.every("eks", "describe_cluster_versions", "clusterVersions")
         keys = ("endOfStandardSupportDate", "endOfExtendedSupportDate")
         days = {
@@ -169,16 +122,20 @@ class Versions:
         if not self._reader:
             if offered := offered_versions(name, kubernetes):
                 return Answer(offered)
-            return Answer(None, reason=f"eksmith's tables have no {name} for Kubernetes {kubernetes}.")
+            return Answer(
+                None, reason=f"eksmith's tables have no version of {name} for Kubernetes {kubernetes}."
+            )
         addons = self._reader.every(
             "eks", "describe_addon_versions", "addons", addonName=name, kubernetesVersion=kubernetes
         )
         offered = [each["addonVersion"] for addon in addons for each in addon.get("addonVersions", [])]
-        return Answer(offered, "aws", "" if offered else f"EKS offers no {name} for Kubernetes {kubernetes}.")
+        return Answer(
+            offered, "aws", "" if offered else f"EKS has no version of {name} for Kubernetes {kubernetes}."
+        )
 
     def _newest_ami(self, component: Component, system: NodeOs, kubernetes: str) -> Answer[str]:
-        if ended := _ended(system, kubernetes):
-            return Answer(None, reason=ended)
+        if why := _why_no_amis(system, kubernetes):
+            return Answer(None, reason=why)
         if not self._reader:
             listed = [release for release, fits in ami_releases(system.name).items() if kubernetes in fits]
             lacking = f"eksmith's tables have no release of {system.title} for Kubernetes {kubernetes}."
@@ -192,13 +149,18 @@ class Versions:
             texts = [image_names(self._reader, filter(None, ids)).get(each, "") for each in ids]
         releases = [release_in(system, text) for text in texts]
         if None in releases:
-            return Answer(None, "aws", f"AWS names no release in {names[releases.index(None)]}.")
-        return Answer(min(filter(None, releases), key=numbers), "aws")  # one that all its hardware has
+            return Answer(
+                None,
+                "aws",
+                f"eksmith found no AMI release in the SSM parameter {names[releases.index(None)]}.",
+            )
+        # The oldest, so that every architecture and accelerator has an AMI of that release.
+        return Answer(min(filter(None, releases), key=numbers), "aws")
 
     def _ami_suits(self, component: Component, system: NodeOs, release: str, kubernetes: str) -> Answer[bool]:
-        if ended := _ended(system, kubernetes):
-            return Answer(False, reason=ended)
-        lacks = f"{system.title} {release} has no image for Kubernetes {kubernetes}."
+        if why := _why_no_amis(system, kubernetes):
+            return Answer(False, reason=why)
+        lacks = f"{system.title} {release} has no AMI for Kubernetes {kubernetes}."
         first = system.amis.first_release_for(kubernetes)
         if first and release != "latest" and numbers(release) < numbers(first):
             return Answer(False, reason=lacks)
@@ -222,7 +184,7 @@ class Versions:
         return str(found["Parameter"]["Value"]) if found else None
 
 
-def _tabled_supports() -> dict[str, Support]:
+def _supports_in_table() -> dict[str, Support]:
     return {
         version: Support(
             date.fromisoformat(each.standard_ends), date.fromisoformat(each.extended_ends), "tables"
@@ -231,20 +193,20 @@ def _tabled_supports() -> dict[str, Support]:
     }
 
 
-def _ended(system: NodeOs, kubernetes: str) -> str | None:
+def _why_no_amis(system: NodeOs, kubernetes: str) -> str | None:
     last = system.amis.last_kubernetes
     return (
-        f"{system.title}'s AMIs end at Kubernetes {last}."
+        f"{system.title} has no AMIs after Kubernetes {last}."
         if last and minor(kubernetes) > minor(last)
         else None
     )
 
 
 def _controller_suits(name: str, version: str, kubernetes: str) -> Answer[bool]:
-    """Only the release in the table is known."""
+    """eksmith knows this only of the chart version in its table."""
     if numbers(version) != numbers(chart_releases()[name]) or kubernetes not in eks_releases():
         return Answer(
-            None, reason=f"eksmith doesn't know whether {name} {version} suits Kubernetes {kubernetes}."
+            None, reason=f"eksmith doesn't know whether {name} {version} supports Kubernetes {kubernetes}."
         )
     oldest = next(entry.oldest_kubernetes for entry in CONTROLLERS.values() if entry.name == name)
     if oldest and minor(kubernetes) < minor(oldest):

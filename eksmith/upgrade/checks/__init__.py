@@ -1,4 +1,4 @@
-"""What must hold before the control plane moves. Each module gives `checks(goal)`, in doctor's form."""
+"""What must be true before the control plane is upgraded. Each module's `checks(goal)` returns doctor's `Check`s."""
 
 from eksmith.doctor.check import Check
 from eksmith.upgrade.checks import addons, control_plane, disruption_budgets, insights, karpenter, nodes

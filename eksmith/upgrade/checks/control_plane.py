@@ -19,24 +19,25 @@ def _judge_idle(facts: Facts, name: str) -> Iterator[Fault]:
 
 
 def _judge_subnet(facts: Facts, subnet_id: str) -> Iterator[Fault]:
-    command = aws_command(
-        facts, "eks update-cluster-config", name=facts.name, resources_vpc_config="subnetIds=SUBNET,SUBNET"
-    )
-    others = (
-        "give the control plane other subnets in the same zones, with network.existing.intra_subnets."
-        if facts.built
-        else f"give the control plane other subnets in the same zones with: {command}."
-    )
+    is_our_vpc = bool(facts.built and not facts.built.network.existing)
     if (subnet := facts.vpc.subnets.get(subnet_id)) is None:
-        yield Fault(
-            "A subnet of the control plane is gone.", [f"{subnet_id} doesn't exist"], f"First {others}"
-        )
+        fix = "Run `cdktf deploy '*'` to create it again." if is_our_vpc else _other_subnets_fix(facts)
+        yield Fault("One of the control plane's subnets was deleted.", [f"{subnet_id} doesn't exist"], fix)
     elif (free := subnet["AvailableIpAddressCount"]) < _ADDRESSES:
+        fix = "Delete the network interfaces that you no longer need in that subnet."
         yield Fault(
-            f"The control plane needs {_ADDRESSES} free addresses in each of its subnets.",
+            f"The control plane needs {_ADDRESSES} free IP addresses in each of its subnets.",
             [f"{subnet_id} has {free}"],
-            f"Delete network interfaces that you no longer need there, or {others}",
+            fix if is_our_vpc else f"{fix}\n{_other_subnets_fix(facts, 'Or give')}",
         )
+
+
+def _other_subnets_fix(facts: Facts, start: str = "Give") -> str:
+    advice = f"{start} the control plane other subnets in the same zones"
+    if facts.built:
+        return f"{advice}: set network.existing.intra_subnets, and deploy."
+    options = {"name": facts.name, "resources_vpc_config": "subnetIds=SUBNET,SUBNET"}
+    return f"{advice} with: {aws_command(facts, 'eks update-cluster-config', **options)}."
 
 
 def checks(_: Goal) -> list[Check]:
@@ -45,7 +46,7 @@ def checks(_: Goal) -> list[Check]:
         Check("cluster-idle", "no update of the cluster is running", lambda facts: [facts.name], _judge_idle),
         Check(
             "free-addresses",
-            f"each subnet of the control plane has {_ADDRESSES} free addresses",
+            f"each subnet of the control plane has at least {_ADDRESSES} free IP addresses",
             lambda facts: facts.cluster["resourcesVpcConfig"]["subnetIds"],
             _judge_subnet,
         ),

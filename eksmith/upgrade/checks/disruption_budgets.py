@@ -8,24 +8,26 @@ from eksmith.upgrade.goal import Goal
 
 
 def _judge(facts: Facts, _: str) -> Iterator[Fault]:
-    unjudged = []
+    uncounted = []
     for budget in facts.read.resources("/apis/policy/v1/poddisruptionbudgets"):
         metadata, status = budget["metadata"], budget.get("status", {})
         name = f"{metadata['namespace']}/{metadata['name']}"
         if status.get("observedGeneration", 0) < metadata.get("generation", 1):
-            unjudged.append(name)
+            uncounted.append(name)
             continue
         healthy, expected = status["currentHealthy"], status["expectedPods"]
-        lets_all_go = not healthy and budget["spec"].get("unhealthyPodEvictionPolicy") == "AlwaysAllow"
-        if (expected or healthy) and not status["disruptionsAllowed"] and not lets_all_go:
+        allows_every_eviction = (
+            not healthy and budget["spec"].get("unhealthyPodEvictionPolicy") == "AlwaysAllow"
+        )
+        if (expected or healthy) and not status["disruptionsAllowed"] and not allows_every_eviction:
             yield Fault(
                 "Nodes can't be drained: a PodDisruptionBudget allows no eviction.",
                 [f"{name} needs {status['desiredHealthy']} healthy pods, and has {healthy} of {expected}"],
                 "Fix the pods that aren't ready, add a replica, or loosen the budget with:"
                 f" `kubectl edit pdb {metadata['name']} --namespace {metadata['namespace']}`.",
             )
-    if unjudged:
-        reason = f"Kubernetes has not yet counted the pods of {', '.join(unjudged)}"
+    if uncounted:
+        reason = f"Kubernetes has not yet counted the pods of {', '.join(uncounted)}"
         raise CannotTellError(reason, "Run this again in a minute.")
 
 

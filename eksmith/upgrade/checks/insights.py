@@ -1,4 +1,4 @@
-"""EKS's upgrade insights, which alone know of calls to deprecated APIs."""
+"""EKS's upgrade insights, which are the only record of calls to deprecated APIs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class _Insight:
 
 def _refresh(facts: Facts) -> str:
     command = aws_command(facts, "eks start-insights-refresh", cluster_name=facts.name)
-    return f"EKS looks once a day. Have it look now with: {command}."
+    return f"EKS refreshes its insights once a day. Refresh them now with: {command}."
 
 
 def _insights(goal: Goal, facts: Facts) -> Iterator[_Insight]:
@@ -49,17 +49,19 @@ def _judge(goal: Goal, facts: Facts, listed: _Insight) -> Iterator[Fault]:
         if each.get("insightStatus", {}).get("status") != "PASSING"
     ]
     if failing and all(is_moved(goal, facts, _addon_of(each)) for each in failing):
-        return  # the step moves them, and the check `addon-versions` says whether it can
+        return  # A step updates these add-ons. The check `addon-versions` says whether it can.
     reason = insight.get("insightStatus", {}).get("reason", "")
     calls = list(_deprecated_calls(insight))
     fix = [insight.get("recommendation", ""), _refresh(facts)]
     if calls:
         fix.append("EKS keeps reporting a deprecated API for 30 days after the last call to it.")
-    # A warning of a deprecated API is for a later version, and that version is on the way to the target.
+    # EKS only warns when a later version removes the API. This upgrade goes through that version.
     if listed.status == "ERROR" or (listed.status == "WARNING" and calls):
         places = [each.get("kubernetesResourceUri") or each.get("arn", "") for each in failing]
         evidence = [line for line in (reason, *calls, *places) if line]
-        yield Fault(f"An upgrade insight fails: {listed}.", evidence, "\n".join(filter(None, fix)))
+        yield Fault(
+            f'EKS\'s upgrade insight "{listed}" found a problem.', evidence, "\n".join(filter(None, fix))
+        )
     else:
         raise CannotTellError(f"{listed} is {listed.status}: {reason}", "\n".join(filter(None, fix)))
 

@@ -30,17 +30,18 @@ def running_versions(facts: Facts) -> list[str]:
 def _judge(goal: Goal, facts: Facts, version: str) -> Iterator[Fault]:
     ours = [each for each in components(facts.built) if each.kind is Kind.KARPENTER] if facts.built else []
     is_ours = any(each.can_be_written for each in ours)
-    for kubernetes in goal.way if ours else [goal.next]:
+    for kubernetes in goal.remaining if ours else [goal.next]:
         fits = goal.versions.karpenter_suits(version, kubernetes)
         if fits.value is None:
             raise CannotTellError(fits.reason, "Update eksmith, or read Karpenter's compatibility table.")
-        is_moved = is_ours and not (goal.is_written and kubernetes == goal.next)
+        is_moved = is_ours and not (goal.is_next_in_file and kubernetes == goal.next)
         if not fits.value and not is_moved:
-            fix = (ours[0].hands_off or goal.start_again) if ours else None
+            fix = (ours[0].why_not_writable or goal.revert_version_fix) if ours else None
             yield Fault(
                 f"Karpenter {version} doesn't support Kubernetes {kubernetes}.",
                 [fits.reason],
-                fix or "Upgrade Karpenter's CRDs and then its chart, before the control plane.",
+                fix
+                or "Before you upgrade the control plane, upgrade Karpenter's CRDs and then its Helm chart.",
             )
             return
 

@@ -1,4 +1,4 @@
-"""Kubelets that trail the control plane, and operating systems that have ended."""
+"""Kubelets that are too far behind the control plane, and operating systems that get no more AMIs."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,23 +8,23 @@ from constructs_lib.node_os import LINUX_SYSTEMS, os_of_image
 from eksmith.doctor.check import Check, Fault
 from eksmith.doctor.facts import Facts
 from eksmith.doctor.fixes import aws_command, redeploy
-from eksmith.upgrade.goal import MOST_SKEW, Goal
+from eksmith.upgrade.goal import MAX_SKEW, Goal
 from eksmith.upgrade.kubelets import kubelets
 
 _GROUPS, _NODES, _CLASSES = "managed node groups", "nodes", "node classes"
 
 
 def _behind(goal: Goal, facts: Facts, group: str, evidence: str, *, is_custom: bool) -> Iterator[Fault]:
-    """The EKS user guide wants managed and Fargate nodes at the control plane's version before it moves."""
+    """EKS's user guide says that managed and Fargate nodes must match the control plane before an upgrade."""
     name = facts.configured_group(group) if facts.built else None
     if facts.built and name:
         written = facts.built.node_groups[name]
-        if goal.is_written:
-            fix = goal.start_again
+        if goal.is_next_in_file:
+            fix = goal.revert_version_fix
         elif written.has_custom_ami:
             fix = f"Give node_groups.{name} an AMI for {goal.current}, and deploy."
         elif minor(written.version or facts.built.cluster.version) < minor(goal.current):
-            return  # a step brings it up first
+            return  # A step upgrades it first.
         else:
             fix = f"Run {redeploy(facts, 'nodes')}, and wait for the nodes to be replaced."
     elif is_custom:
@@ -32,7 +32,9 @@ def _behind(goal: Goal, facts: Facts, group: str, evidence: str, *, is_custom: b
     else:
         options = {"cluster_name": facts.name, "nodegroup_name": group}
         fix = f"Update it first with: {aws_command(facts, 'eks update-nodegroup-version', **options)}."
-    yield Fault(f"A managed node group is behind the control plane's {goal.current}.", [evidence], fix)
+    yield Fault(
+        f"A managed node group is behind the control plane, which runs {goal.current}.", [evidence], fix
+    )
 
 
 def _judge_skew(goal: Goal, facts: Facts, source: str) -> Iterator[Fault]:
@@ -40,9 +42,8 @@ def _judge_skew(goal: Goal, facts: Facts, source: str) -> Iterator[Fault]:
     if source == _GROUPS:
         # EKS doesn't know the version in a custom AMI, so only its kubelets can say.
         for group in facts.node_groups:
-            if (name := group["nodegroupName"]) not in custom and minor(group["version"]) < minor(
-                goal.current
-            ):
+            name = group["nodegroupName"]
+            if name not in custom and minor(group["version"]) < minor(goal.current):
                 yield from _behind(goal, facts, name, f"{name} is at {group['version']}", is_custom=False)
         return
     for each in kubelets(facts):
@@ -52,12 +53,12 @@ def _judge_skew(goal: Goal, facts: Facts, source: str) -> Iterator[Fault]:
         if group := each.managed_group:
             yield from _behind(goal, facts, group, evidence, is_custom=group in custom)
         elif each.is_fargate:
-            fix = (
-                "Restart the pods on those nodes, as with `kubectl rollout restart`. New pods get new nodes."
+            fix = "Restart the pods on those nodes, for example with `kubectl rollout restart`. New pods get new nodes."
+            yield Fault(
+                f"Fargate nodes are behind the control plane, which runs {goal.current}.", [evidence], fix
             )
-            yield Fault(f"Fargate nodes are behind the control plane's {goal.current}.", [evidence], fix)
-        elif minor(goal.next) - each.minor > MOST_SKEW:
-            summary = f"Kubelets would be more than {MOST_SKEW} minor versions behind {goal.next}."
+        elif minor(goal.next) - each.minor > MAX_SKEW:
+            summary = f"Kubelets would be more than {MAX_SKEW} minor versions behind {goal.next}."
             yield Fault(summary, [evidence], f"Replace those nodes with ones from an AMI for {goal.current}.")
 
 
@@ -99,7 +100,7 @@ def checks(goal: Goal) -> list[Check]:
         ),
         Check(
             "operating-system",
-            f"no node's operating system ends before {goal.target}",
+            f"each node's operating system has AMIs for {goal.target}",
             lambda _: [_GROUPS, _NODES, _CLASSES],
             partial(_judge_os, goal),
         ),

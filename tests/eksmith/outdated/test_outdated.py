@@ -184,7 +184,7 @@ def test_without_credentials_it_says_how_old_the_tables_are_and_starts_no_node(t
     command = [sys.executable, "-X", "importtime", "-m", "eksmith", "outdated", file, "--write"]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 3
-    assert re.search(r"add-ons \d+ days old \(20\d\d-", result.stdout)
+    assert re.search(r"add-ons: \d+ days old \(20\d\d-", result.stdout)
     assert "There are no AWS credentials" in result.stderr
     assert "botocore" in result.stderr
     assert not re.search(r"\| +(jsii|cdktf)$", result.stderr, re.M)
@@ -208,9 +208,10 @@ def test_no_default_chart_is_newer_than_the_table():
 @pytest.mark.parametrize(
     ("day", "cluster", "words"),
     [
-        ("2027-03-17", "", r"ends on 2027-03-27, in 10 days.\n.* \$438 a month in place of \$73"),
+        ("2027-03-17", "", r"ends on 2027-03-27, in 10 days.\n.* \$438 a month instead of \$73"),
         ("2027-03-17", ", upgrade_policy: standard", "EKS will then upgrade the cluster itself"),
         ("2027-03-27", "", r"ended on 2027-03-27.\n.* costs \$438 .* ends on 2028-03-27"),
+        ("2027-03-27", ", upgrade_policy: standard", r"ended on 2027-03-27.\nEKS may upgrade the cluster"),
         ("2028-03-27", "", "All support for Kubernetes 1.35 ended"),
     ],
 )

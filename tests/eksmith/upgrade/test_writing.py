@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from constructs_lib.config import load_config
+from constructs_lib.facts.addons import offered_versions
 from eksmith.aws import ApiUnavailableError, ClusterApi
 from tests.support.config_files import ADMIN
 
@@ -163,6 +164,18 @@ def test_a_version_that_was_raised_by_hand_gets_no_credit_for_steps(platform):
     problems = {each["code"] for each in cluster.report("1.35")["found"] if each["status"] == "problem"}
     assert problems == {"addon-versions", "insights", "karpenter-version", "kubelet-skew"}
     assert writes_nothing(cluster) == ("blocked", 3)
+
+
+def test_the_fix_for_a_csi_driver_names_its_key_under_controllers(platform):
+    cluster = platform("karpenter: false\ncontrollers: {ebs: true}\n", version="1.35")
+    suited = offered_versions("aws-ebs-csi-driver", "1.35")
+    cluster.add_addon(
+        "aws-ebs-csi-driver", min(set(offered_versions("aws-ebs-csi-driver", "1.34")) - set(suited))
+    )
+    fixes = [
+        each["fix"] for each in cluster.report("1.35")["found"] if "aws-ebs-csi-driver" in each["summary"]
+    ]
+    assert [fix.partition(" to ")[0] for fix in fixes] == ["Set controllers.ebs.version"]
 
 
 def test_a_hold_at_the_present_version_moves_the_control_plane_alone(platform):

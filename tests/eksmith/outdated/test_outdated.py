@@ -141,7 +141,7 @@ def test_a_version_that_check_would_refuse_is_not_proposed(tmp_path, monkeypatch
     file = write(tmp_path, f"addons: {{kube-proxy: {{version: {OLD_PROXY}}}}}", start=start("1.35"))
     row = rows(file, "--offline")["addons.kube-proxy.version"]
     assert row["proposed"] is None
-    assert "newer than the cluster's 1.35" in row["notes"][-1]
+    assert "newer than the cluster's Kubernetes version, 1.35" in row["notes"][-1]
 
 
 @pytest.mark.parametrize("location", ["dev.yaml", "."])

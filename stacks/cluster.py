@@ -120,7 +120,7 @@ class ClusterStack(PlatformStack[ClusterOutputs]):
             *config.cluster.private_access_cidrs,
             *(p.cidr for p in config.network.peering.values()),
         ]
-        # Auto Mode's built-in pools launch nodes in the cluster's subnets, and ours for it have no route out.
+        # Auto Mode's built-in pools launch nodes in the cluster's subnets, and intra subnets have no route out.
         tier = "private" if config.cluster.has_auto_mode and not config.network.existing else "intra"
         subnets = {
             zone: self.read_key("vpc", f"{tier}_subnet_ids", zone) for zone in config.control_plane_zones

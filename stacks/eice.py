@@ -54,7 +54,7 @@ class EiceStack(PlatformStack[EiceOutputs]):
         )
 
     def _repeat_rules(self, endpoint: InstanceConnectEndpoint) -> None:
-        """The owner's nodes may be in several groups."""
+        """An existing cluster's nodes may be in several security groups."""
         from stacks.existing.lookups import ssh_security_groups
 
         groups = ssh_security_groups(self, self.config, self.cluster_ref.security_group_id)

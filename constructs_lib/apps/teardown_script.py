@@ -109,7 +109,7 @@ def release_load_balancers(api: Api, *, destroy: bool, seconds: float = WAIT_SEC
         )
     if not destroy and (used := [str(each) for each in served if _has_balancer(each) and not each.is_going]):
         raise StepError(
-            f"The load balancer controller stays, since only it can delete the load balancers of {named(used)}."
+            f"Can't remove the load balancer controller: only it can delete the load balancers of {named(used)}."
             " Set controllers.load_balancer to true again, remove those objects, and then turn it off."
         )
 
@@ -121,7 +121,7 @@ def release_load_balancers(api: Api, *, destroy: bool, seconds: float = WAIT_SEC
 
     if left := _left_after(seconds, remaining):
         raise StepError(
-            f"The load balancer controller stays, since it hasn't yet deleted the load balancers of {named(left)}."
+            f"Can't remove the load balancer controller: it hasn't yet deleted the load balancers of {named(left)}."
             " `kubectl describe` on one of them says why. Stop anything that creates them again, such as Argo CD."
             " Run this again once they are gone."
         )
@@ -189,7 +189,7 @@ def release_volumes(
 
     if left := _left_after(seconds, remaining):
         raise StepError(
-            f"The driver {driver} stays, since it hasn't yet deleted {named(left)}, which no claim needs any more."
+            f"Can't remove the driver {driver}: it hasn't yet deleted {named(left)}, which no claim needs any more."
             " `kubectl describe pv` says why. Run this again once they are gone."
         )
     for volume in volumes():

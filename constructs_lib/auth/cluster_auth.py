@@ -166,7 +166,9 @@ class ClusterAuth(BaseConstruct):
     def _grants(self, config: AuthConfig) -> list[Grant]:
         grants, planner = with_operators(principal_grants(config), self._readers), self._planner
         if planner and any(grant.id.lower() == planner.id.lower() for grant in grants):
-            raise ValueError(f"{planner.arn} is among the admins or roles: give plans a role of their own")
+            raise ValueError(
+                f"plan_role {planner.arn} is also in config.admins or config.roles. Use a separate role for plans"
+            )
         return [*grants, *filter(None, [planner]), *self._masters]
 
     def _write_entries(self, grants: Sequence[Grant]) -> None:

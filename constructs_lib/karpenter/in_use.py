@@ -1,6 +1,6 @@
 """Keeps the controller from being removed while classes or pools, in a later stack, still need it.
 
-`KARPENTER_IN_USE` doesn't outlast an uninstall that timed out and is tried again, so the cluster has the last word.
+`KARPENTER_IN_USE` doesn't outlast an uninstall that timed out and is tried again, so this asks the cluster.
 """
 
 from cdktf import TerraformStack

@@ -1,4 +1,4 @@
-"""The queue that tells Karpenter of instances about to go."""
+"""The SQS queue that tells Karpenter when EC2 is about to interrupt an instance."""
 
 import json
 

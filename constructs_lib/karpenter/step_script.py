@@ -71,8 +71,8 @@ def require_unused(api: support.Api) -> None:
     ]
     if left:
         raise support.StepError(
-            f"Karpenter's controller stays, since only it can end the instances of {support.named(left)}."
-            " If these are being deleted, `kubectl describe nodeclaims` says what holds them, such as a"
+            f"Can't remove Karpenter's controller: only it can terminate the instances of {support.named(left)}."
+            " If these are being deleted, `kubectl describe nodeclaims` says what blocks them, such as a"
             " PodDisruptionBudget. Otherwise remove their pools and classes. Run this again once they are gone."
         )
 

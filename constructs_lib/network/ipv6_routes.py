@@ -1,4 +1,4 @@
-"""A dual-stack VPC's ways to the internet over IPv6."""
+"""A dual-stack VPC's IPv6 routes to the internet."""
 
 from collections.abc import Mapping
 

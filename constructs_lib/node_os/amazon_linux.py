@@ -131,7 +131,9 @@ class AmazonLinux(NodeOs):
                 message = "without nodeadm's apiVersion, this NodeConfig would run as a script"
                 yield Mistake(message, f"add apiVersion: {node_config.HEAD['apiVersion']}")
             elif not has_header and _is_node_config(part):
-                message = "in this style the NodeConfig is sent as a script, and none of its settings apply"
+                message = (
+                    "this NodeConfig would run as a script: no line starts with apiVersion: node.eks.aws/"
+                )
                 yield Mistake(message, _READ_ALL, stops_node=False)
 
     def kubelet_settings(self, own: str) -> KubeletSettings:
@@ -149,7 +151,8 @@ class AmazonLinux(NodeOs):
                     yield Mistake(f"Karpenter overwrites {name}", fix)
             for name, value in of_class.items():
                 if not isinstance(value, dict) and given.get(name, value) != value:
-                    yield Mistake(f"Karpenter overwrites {name}", "set it either here or under kubelet")
+                    fix = "set it only once: either in user_data, or under the node class's kubelet key"
+                    yield Mistake(f"Karpenter overwrites {name}", fix)
 
     def commands(self, own: str) -> str:
         text = "\n".join(part.text for part in readable_parts(own) if part.content_type != NODE_CONFIG)
@@ -178,7 +181,8 @@ def _yaml_mistakes(part: Part, overwritten: Collection[str]) -> Iterator[Mistake
     try:
         documents = yaml_documents(part.text)
     except LimitError as error:
-        yield Mistake(f"the {part.content_type} part can't be read: {error}", "nest less, and repeat less")
+        fix = "use fewer levels of nesting, and fewer YAML aliases"
+        yield Mistake(f"the {part.content_type} part can't be read: {error}", fix)
         return
     if documents is None:
         fix = "correct the YAML, and write `user_data: |` to keep its lines; start a script with #!/bin/bash"

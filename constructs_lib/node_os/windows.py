@@ -122,8 +122,11 @@ class Windows(NodeOs):
 
     def refused_kubelet_fields(self, names: Iterable[str], *, joins_by_itself: bool) -> Mapping[str, Mistake]:
         if not joins_by_itself:
-            fix = "name the AMI with ami or ami_id, so that eksmith runs it"
-            return dict.fromkeys(names, Mistake(f"EKS runs {_BOOTSTRAP} with its own kubelet flags", fix))
+            message = (
+                f"EKS runs {_BOOTSTRAP} on these nodes, so eksmith can't pass this setting to the kubelet"
+            )
+            fix = "set ami_id or ami, or use type: self_managed"
+            return dict.fromkeys(names, Mistake(message, fix))
         mistake = Mistake(
             "Windows nodes get kubelet settings as flags, and eksmith knows no flag for this field",
             "remove it",
@@ -141,8 +144,10 @@ class Windows(NodeOs):
     def mistakes(self, own: str, *, by_karpenter: bool = False) -> Iterable[Mistake]:
         script = powershell.without_comments(powershell.untagged(own))
         if _CALLS_BOOTSTRAP.search(script):
-            fix = "remove the call, and use labels, taints and kubelet"
-            yield Mistake(f"this runs {_BOOTSTRAP}, and the node is joined for you", fix)
+            message = f"this script calls {_BOOTSTRAP}, which would then run twice"
+            yield Mistake(
+                message, "remove the call. Pass its options with the keys labels, taints and kubelet"
+            )
         if match := _ENDS_SCRIPT.search(script):
             message = f"{match[1]} would end the script before the command that joins the node"
             yield Mistake(message, "remove it, or build that step into an AMI", stops_node=False)

@@ -1,4 +1,4 @@
-"""What a plan checks of an `ami_id`. Only what is sure stops it, and a deregistered AMI never does."""
+"""A plan's checks of an `ami_id`. Only a certain mismatch stops the plan. A deregistered AMI never does."""
 
 import json
 

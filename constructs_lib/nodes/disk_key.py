@@ -43,7 +43,7 @@ def grant_disk_key(
 def grant_own_keys(
     scope: Construct, *, cluster: ClusterRef, name: str, group: NodeGroupConfig
 ) -> "list[KmsGrant]":
-    """Each has a name of its own: KMS takes grants that are alike for one, which either's removal would revoke."""
+    """Each has its own name. KMS treats identical grants as one, so removing either would revoke both."""
     grants = []
     for path, key in own_keys(group):
         id = "disk_key" + "".join(str(device).replace("/", "_") for device in path[1:2])

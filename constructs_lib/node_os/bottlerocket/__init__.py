@@ -106,12 +106,13 @@ class Bottlerocket(NodeOs):
         if kubelet.pods_per_core:
             yield ("pods_per_core",), Mistake(f"{self.title} has no such setting", "use max_pods")
         if len(kubelet.cluster_dns) > 1:
-            yield ("cluster_dns",), Mistake(f"Karpenter gives {self.title} only the first server", "keep one")
+            message = f"Karpenter gives {self.title} only the first DNS server in this list"
+            yield ("cluster_dns",), Mistake(message, "list only one")
 
     def refused_kubelet_fields(self, names: Iterable[str], *, joins_by_itself: bool) -> Mapping[str, Mistake]:
         fix = "remove it; if Bottlerocket has it by another name, put that in user_data under [settings.kubernetes]"
         return {
-            name: Mistake(f"eksmith knows no setting of {self.title} for {name}", fix)
+            name: Mistake(f"eksmith can't pass the kubelet field {name} to {self.title}", fix)
             for name in names
             if name not in KUBELET_SETTINGS
         }

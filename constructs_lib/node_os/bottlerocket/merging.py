@@ -34,7 +34,7 @@ _KARPENTER_SETS_FROM_KUBELET = {
 def overwritten_by_karpenter(kubernetes: Mapping[str, Any], kubelet: KubeletConfig) -> Iterator[Mistake]:
     """`kubernetes` is the user's table `settings.kubernetes`."""
     fixes = _KARPENTER_ALWAYS_SETS | {
-        setting: f"keep either it or kubelet.{key}"
+        setting: f"remove either this setting or kubelet.{key}"
         for setting, key in _KARPENTER_SETS_FROM_KUBELET.items()
         if getattr(kubelet, key) not in (None, [], {})
     }

@@ -46,7 +46,9 @@ def faults(settings: dict[str, Any], release: str | None, *, by_karpenter: bool)
         if found.expected:
             reader = "Karpenter" if is_karpenters else "Bottlerocket"
             is_dotted = isinstance(found.value, dict)
-            fix = 'put a key that holds dots in quotes: "a.b" = "c"' if is_dotted else "correct the value"
+            fix = (
+                'if a key contains dots, put it in quotes: "a.b" = "c"' if is_dotted else "correct the value"
+            )
             yield Mistake(f"{reader} needs {found.name} to be {found.expected}", fix)
             continue
         is_sure = is_known_release and (found.meant or ".".join(found.path[:-1]) in table["complete"])

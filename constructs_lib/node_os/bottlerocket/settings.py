@@ -129,6 +129,7 @@ def _merge(own: Any, ours: Any, path: str) -> Any:
         return {key: _merge(own.get(key), ours.get(key), f"{path}.{key}") for key in sorted({*own, *ours})}
     if own is not None and ours is not None and own != ours:
         raise UserDataError(
-            f"eksmith sets {path[1:]} itself, from the cluster, from access.ssh or from kubelet"
+            f"eksmith sets {path[1:]} itself, to a different value. That value comes from the cluster,"
+            " or from the key access.ssh or kubelet"
         )
     return ours if own is None else own

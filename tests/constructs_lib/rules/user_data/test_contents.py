@@ -39,7 +39,7 @@ SETTINGS = [
         'settings.kernel.sysctl."vm.swappiness" = "1"',
         "in quotes",
     ),
-    ('settings.kernel.sysctl.vm.swappiness = "1"', 'settings.kernel.lockdown = "none"', "holds dots"),
+    ('settings.kernel.sysctl.vm.swappiness = "1"', 'settings.kernel.lockdown = "none"', "contains dots"),
     (f'{KUBERNETES}max-pods = "20"', MAX_PODS, "whole number"),
     (f"{KUBERNETES}maxPods = 20", MAX_PODS, "did you mean max-pods?"),
     (f"{KUBERNETES}pods-per-core = 2", f"{KUBERNETES}reserved-cpus = '0'", "has no setting"),

@@ -24,7 +24,7 @@ class Source:
         self.documents: list[Field] = []
         for found in objects:
             if found["kind"].peek() != "ClusterConfig":
-                found.refuse("ClusterConfig is the only eksctl kind that can be imported")
+                found.refuse("an eksctl document must have `kind: ClusterConfig`")
             elif self.documents and _identity(found) != _identity(self.documents[0]):
                 found.record.label = f"ClusterConfig/{_identity(found)[0]}"
                 found.refuse("this ClusterConfig has a different name or region; import it separately")

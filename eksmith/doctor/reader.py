@@ -81,7 +81,7 @@ class Reader:
             try:
                 return read(api)
             except ApiUnavailableError as error:
-                # A cause is a connection that failed, which no permission mends.
+                # A cause is a connection that failed, which no permission fixes.
                 if error.__cause__:
                     raise
                 raise RefusedReadError(str(error), verb, path) from error

@@ -64,7 +64,7 @@ def routed_launches(facts: Facts) -> Iterator[LaunchSettings]:
         yield from (launch for launch in facts.placed_launches() if not is_isolated(facts, launch.subnet_id))
 
 
-def _mend_route(facts: Facts, launch: LaunchSettings, path: WayOut) -> str:
+def _route_fix(facts: Facts, launch: LaunchSettings, path: WayOut) -> str:
     vpc = facts.vpc
     if not path.dead_end:
         command = aws_command(
@@ -126,7 +126,7 @@ def _judge_route(facts: Facts, launch: LaunchSettings) -> Iterator[Fault]:
         yield Fault(
             "Nodes can't reach AWS's APIs or pull images: their subnet has no working route to the internet.",
             [path.obstacle],
-            restore_network(facts, _mend_route(facts, launch, path)),
+            restore_network(facts, _route_fix(facts, launch, path)),
             launch.scope,
         )
     elif target and not _is_proven(facts, target):

@@ -1,4 +1,4 @@
-"""People and nodes that lose their way into the cluster, and ways into nodes that close."""
+"""Lost access: to the Kubernetes API, and to a shell on the nodes."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -64,14 +64,16 @@ def _masters_role(plan: Plan) -> Iterator[Risk]:
         if role.action == "change" and str(role.old("name")).endswith("-masters"):
             lost = [each.target for each in withdrawn(trust_of(role.before), trust_of(role.after))]
             if lost:
-                yield _loss(role, "`auth.masters_role` changed", f"it no longer trusts {joined(lost)}")
+                yield _loss(
+                    role, "`auth.masters_role` changed", f"the masters role no longer trusts {joined(lost)}"
+                )
 
 
 def _api_paths(plan: Plan) -> Iterator[Risk]:
     for cluster in plan.of_type("aws_eks_cluster"):
         closed = beyond(public_api_ranges(cluster.before), public_api_ranges(cluster.after))
         if closed and cluster.after:
-            effect = f"the API closes to some or all of {joined(closed)}"
+            effect = f"some or all of {joined(closed)} can no longer reach the Kubernetes API"
             yield _loss(cluster, "`cluster.public_access_cidrs` changed", effect)
 
 
@@ -96,5 +98,5 @@ def _node_routes(plan: Plan) -> Iterator[Risk]:
         if endpoint.action == "destroy":
             yield _loss(endpoint, "`access.eice` changed", "the Instance Connect Endpoint is deleted")
     for rule in filter(is_access_rule, SecurityRules(plan).closed):
-        effect = f"{rule.traffic} closes to {rule.peer}"
+        effect = f"{rule.traffic} is no longer allowed from {rule.peer}"
         yield _loss(rule.resource, rule_changed(rule.resource), effect)

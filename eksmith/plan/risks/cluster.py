@@ -1,4 +1,4 @@
-"""The control plane: replaced, moved for good, or asked for what EKS refuses."""
+"""The control plane: replaced, changed irreversibly, or changed in a way that EKS refuses."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -17,7 +17,7 @@ def risks(plan: Plan) -> Iterator[Risk]:
             yield from _auto_mode(cluster)
             yield from _options(plan, cluster)
         elif cluster.is_lost and cluster.old("deletion_protection") is True:
-            effect = "EKS refuses to delete the cluster. Turn the protection off in a deploy of its own first"
+            effect = "EKS refuses to delete the cluster. Turn the protection off in a separate deploy first"
             yield risk(RiskKind.WILL_FAIL, cluster, "the cluster has deletion protection", effect)
     for each in plan.resources:
         if each.action == "change" and is_aws_auth(each):
@@ -46,11 +46,11 @@ def _auto_mode(cluster: Resource) -> Iterator[Risk]:
         effect = "EKS terminates Auto Mode's nodes and deletes its load balancers, and its volumes can't be mounted"
         yield risk(RiskKind.OUTAGE, cluster, "`cluster.auto_mode` is turned off", effect)
     elif is_on is True and old - new:
-        effect = f"EKS drains and terminates the nodes of {joined(sorted(old - new))}"
+        effect = f"EKS drains and terminates the nodes of the NodePool {joined(sorted(old - new))}"
         yield risk(RiskKind.CAPACITY_LOSS, cluster, "`cluster.auto_mode.node_pools` changed", effect)
     elif new and not old and cluster.differs("vpc_config.subnet_ids"):
         effect = (
-            "the built-in pools would keep the cluster's old subnets."
+            "the built-in node pools would launch nodes in the cluster's old subnets."
             " Deploy once with `auto_mode: {node_pools: []}`, and then with the pools"
         )
         yield risk(RiskKind.WILL_FAIL, cluster, "`cluster.auto_mode` is turned on", effect)
@@ -64,7 +64,7 @@ def _options(plan: Plan, cluster: Resource) -> Iterator[Risk]:
         *(each.old("id") for each in plan.of_type("aws_security_group") if each.action == "replace"),
     ]
     if new and UNKNOWN not in new and (lost := [each for each in old if each not in kept]):
-        effect = f"clients that {joined(lost)} allowed can no longer reach the private endpoint"
+        effect = f"clients that were allowed in by {joined(lost)} can no longer reach the private endpoint"
         yield risk(RiskKind.ACCESS_LOSS, cluster, "`cluster.security_groups` changed", effect)
     if (
         cluster.differs("upgrade_policy.support_type")
@@ -90,5 +90,5 @@ def _accounts(aws_auth: Resource) -> Iterator[Risk]:
             (RiskKind.EXPOSURE, new - old, "can now"),
         ):
             if accounts:
-                effect = f"any role or user of {joined(sorted(accounts))} {verb} sign in to the API"
+                effect = f"any IAM role or user of the account {joined(sorted(accounts))} {verb} sign in to the API"
                 yield risk(kind, aws_auth, "`auth.accounts` changed", effect)

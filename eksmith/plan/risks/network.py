@@ -1,4 +1,4 @@
-"""The VPC, its subnets and its ways out."""
+"""The VPC, its subnets and its NAT gateways."""
 
 from collections.abc import Iterator
 

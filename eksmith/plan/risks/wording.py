@@ -1,4 +1,4 @@
-"""How risks are put."""
+"""The phrases that risks share."""
 
 from collections.abc import Iterable
 

@@ -39,8 +39,8 @@ def _why_removed(addon: Resource) -> str:
 def _paths(plan: Plan) -> Iterator[Risk]:
     for rule in SecurityRules(plan).closed:
         if not is_access_rule(rule) or rule.traffic.first != rule.traffic.last:
-            towards = "to" if rule.direction == "ingress" else "outbound, towards"
-            effect = f"{rule.traffic} closes {towards} {rule.peer}"
+            direction = "from" if rule.direction == "ingress" else "outbound to"
+            effect = f"{rule.traffic} is no longer allowed {direction} {rule.peer}"
             yield risk(RiskKind.OUTAGE, rule.resource, rule_changed(rule.resource), effect)
     lost_vpcs = {vpc.old("id") for vpc in plan.of_type("aws_vpc") if vpc.is_lost}
     for resource in plan.of_type("aws_vpc_endpoint", "aws_vpc_peering_connection"):

@@ -21,4 +21,4 @@ karpenter:
 
 access:
   ssh:
-    key_pair: platform-team # An EC2 key pair. Karpenter's nodes and the user ops get it too.
+    key_pair: platform-team # An EC2 key pair. eksmith installs it for the user `ops`, also on Karpenter's nodes.

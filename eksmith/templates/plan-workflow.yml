@@ -1,7 +1,7 @@
 # Plans every environment that a pull request touches, and keeps one comment for each up to date.
 #
-# Each signs in as the `ci.plan_role` of its own file. Without one, and for forks, it is planned offline,
-# by comparing the configuration with the base branch's.
+# Each environment is planned with the IAM role in its `ci.plan_role`. If it has none, or the pull request is from
+# a fork, it is planned offline: its configuration is compared with the base branch's.
 name: Plan
 
 on: pull_request
@@ -72,7 +72,7 @@ jobs:
       ONLINE: ${{ matrix.environment.plan_role != '' && github.event.pull_request.head.repo.full_name == github.repository }}
       EKSMITH_CONFIG: ${{ matrix.environment.config }}
       ID: ${{ matrix.environment.id }}
-      # Empty, so that the plan stays the read-only role whichever deployer the file names.
+      # Empty, so that eksmith ignores the file's aws.profile and aws.assume_role, and uses the plan role.
       EKSMITH_AWS_PROFILE: ""
       EKSMITH_ASSUME_ROLE: ""
     steps:
@@ -111,7 +111,7 @@ jobs:
           options=(--format markdown --fail-on "will-fail,state-mismatch")
           if [ "$ONLINE" != true ]; then
             options+=(--offline)
-            # The whole tree, since the file may extend and name others.
+            # Check out the whole base branch, since the configuration may refer to other files.
             git worktree add --quiet --detach "$RUNNER_TEMP/base" HEAD^1
             base="$RUNNER_TEMP/base/$(git rev-parse --show-prefix)$EKSMITH_CONFIG"
             if [ -e "$base" ]; then options+=(--base "$base"); fi
@@ -135,7 +135,7 @@ jobs:
           overwrite: true
           retention-days: 1
 
-  # For branch protection: the jobs above have a name for each environment, and this one always runs.
+  # Require this job in branch protection. It always runs, while the plan jobs' names depend on what changed.
   planned:
     needs: [environments, plan]
     if: ${{ always() }}
@@ -148,7 +148,7 @@ jobs:
           PLANNED: ${{ needs.plan.result }}
         run: '[[ "$FOUND" = success && "$PLANNED" =~ ^(success|skipped)$ ]]'
 
-  # This job can write comments, so it runs none of that code. A fork's token can't: see its job summaries.
+  # This job can write comments, so it runs none of the pull request's code. A fork gets only job summaries.
   comment:
     needs: plan
     if: ${{ !cancelled() && github.event.pull_request.head.repo.full_name == github.repository }}
@@ -175,7 +175,7 @@ jobs:
             if [ -f "$id.md" ]; then
               gh api --silent --method PATCH "$issues/comments/$comment" --field "body=@$id.md"
               rm -- "$id.md"
-            elif [ -n "$comment" ]; then # this run has no plan of it, so the old one would mislead
+            elif [ -n "$comment" ]; then # this environment wasn't planned, so its old comment would mislead
               gh api --silent --method DELETE "$issues/comments/$comment"
             fi
           done <<< "$earlier"

@@ -1,4 +1,4 @@
-# Once a week, moves the pins that are behind and keeps one pull request open for them.
+# Once a week, updates the pinned versions that are out of date, and keeps one pull request open with the edits.
 #
 # Copy it to .github/workflows/. docs/outdated.md says how to give it a role and a token.
 name: Outdated
@@ -48,10 +48,10 @@ jobs:
         with:
           role-to-assume: ${{ vars.OUTDATED_ROLE }}
           aws-region: ${{ vars.OUTDATED_REGION || 'us-east-1' }}
-      - name: Move the pins
+      - name: Update the pinned versions
         id: pins
         env:
-          # Empty, so that it stays the read-only role whichever deployer the file names.
+          # Empty, so that eksmith ignores the file's aws.profile and aws.assume_role, and uses OUTDATED_ROLE.
           EKSMITH_AWS_PROFILE: ""
           EKSMITH_ASSUME_ROLE: ""
         run: |
@@ -59,14 +59,14 @@ jobs:
           report=$(eksmith outdated --write) || status=$?
           if [ "$status" != 0 ] && [ "$status" != 3 ]; then exit "$status"; fi
           printf '%s\n' '```text' "$report" '```' | tee "$RUNNER_TEMP/outdated.md" >> "$GITHUB_STEP_SUMMARY"
-          # Something can be behind with no pin to move, as the control plane can.
+          # Status 3 doesn't always mean an edit: --write never changes the Kubernetes version, for example.
           if [ "$status" = 3 ] && ! git diff --quiet; then echo "moved=true" >> "$GITHUB_OUTPUT"; fi
       - name: Open the pull request
         if: steps.pins.outputs.moved == 'true'
         env:
           GH_TOKEN: ${{ secrets.OUTDATED_TOKEN || github.token }}
         run: |
-          title="Move the pins that are behind"
+          title="Update the pinned versions"
           git switch --force-create "$BRANCH"
           git -c user.name="github-actions[bot]" \
             -c user.email="41898282+github-actions[bot]@users.noreply.github.com" commit --all --message "$title"

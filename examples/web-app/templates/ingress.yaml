@@ -31,7 +31,7 @@ spec:
                 name: {{ .Release.Name }}
                 port: {name: https}
 ---
-# For the way from the load balancer to the pod. A load balancer can't read a Secret, so its own is in ACM.
+# This certificate encrypts traffic from the load balancer to the pod. The load balancer's own is in ACM.
 apiVersion: cert-manager.io/v1
 kind: Certificate
 metadata:

@@ -44,7 +44,7 @@ def run_step(name, project, functions):
     ],
 )
 def test_only_a_moved_pin_asks_for_a_pull_request(project, body, status, output):
-    result = run_step("Move the pins", project, f"eksmith() {{ {body}; }}")
+    result = run_step("Update the pinned versions", project, f"eksmith() {{ {body}; }}")
     assert (result.returncode, (project.parent / "output").read_text()) == (status, output)
 
 

@@ -27,6 +27,7 @@ A description warns you if changing the key disrupts something:
 
 - **Rolls the nodes** means that the nodes are replaced a few at a time, so their pods restart on new nodes.
 - **Replaces** a node group, the cluster or another resource means that Terraform deletes it and creates a new one.
+- **Replaces the nodes** means either of those. Which one depends on the kind of node.
 
 Run [`eksmith plan`](plans.md) to see what a change would do.
 [Configuration files](configuration-files.md) explains the file's syntax.

@@ -74,8 +74,8 @@ class AccessConfig(Model):
     ssh: SshConfig = SshConfig.model_construct()
     """The SSH keys that the nodes accept, and the addresses that may reach port 22."""
     operator_roles: Many[RoleArn] = []
-    """The IAM roles of the people who may open a shell on the nodes. eksmith attaches the operator policies to
-    them, so they must be in this AWS account."""
+    """The IAM roles of the people who may open a shell on the nodes. eksmith attaches the IAM policies for
+    Session Manager and the Instance Connect Endpoint to these roles, so they must be in this AWS account."""
     operator_kubernetes_read: bool = False
     """Lets `operator_roles` read the Kubernetes objects that the commands `nodes`, `doctor`, `run`, `logs` and
     `upgrade` need. That does not include Secrets."""

@@ -43,8 +43,8 @@ class NamespaceConfig(Model):
 
 class ChartRoleConfig(PodRoleConfig):
     via: Via = "pod_identity"
-    """How the pods get the IAM role: by EKS Pod Identity or by IRSA. Fargate needs `irsa`. With `irsa`, use
-    `values` to annotate the service account with `${eksmith.role_arn}`."""
+    """How the pods get the IAM role: by EKS Pod Identity or by IRSA. Pods on Fargate or Windows need `irsa`.
+    With `irsa`, use `values` to annotate the service account with `${eksmith.role_arn}`."""
 
 
 class HelmChartConfig(Model):

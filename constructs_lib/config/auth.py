@@ -48,8 +48,8 @@ class PrincipalMapping(Model):
     """The user name that Kubernetes sees. If you leave it out, the name is the ARN, which for a role includes the
     session name."""
     groups: Many[str] = []
-    """The Kubernetes groups to put it in. An access entry can't have `system:masters`, so that group becomes the
-    cluster-admin access policy there."""
+    """The Kubernetes groups of the role or user. An access entry can't have the group `system:masters`, so it gets
+    the cluster-admin access policy instead."""
     access_policies: Many[AccessPolicyConfig] = []
     """The EKS access policies to grant. They need access entries, so they don't work with `mode: config_map`."""
 

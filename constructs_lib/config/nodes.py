@@ -75,19 +75,20 @@ class MachineConfig(Model):
 
     os: OperatingSystem = "al2023"
     """The operating system of the nodes, which decides the AMI family and the format of `user_data`. `windows2022`
-    is Server Core, and `windows2022_full` has the desktop. `custom` is Karpenter's Custom AMI family. Changing it
-    replaces the nodes."""
+    is Server Core, and `windows2022_full` has the desktop. `custom` is for an AMI that isn't built from an
+    EKS-optimized one, and works only on Karpenter node classes. Changing the key replaces the nodes."""
     ami_version: (
         Annotated[str, shaped(r"latest|v\d{8}|v?\d+\.\d+\.\d+", "a release such as v20260714 or v1.64.0")]
         | None
     ) = None
     """The release of the EKS-optimized AMI to run, such as `v20260714`, or `latest` to follow every release. If you
-    leave it out, a managed node group gets the newest release whenever it is created or rolled. Other nodes then
-    stay on Amazon Linux 2023 v20260714 or Bottlerocket v1.64.0. Changing it rolls the nodes. Pinning a managed node
-    group to a release, or unpinning it, replaces the node group."""
+    leave it out, a managed node group gets the newest release whenever it is created or rolled. Self-managed node
+    groups and Karpenter's nodes stay on a fixed default: v20260714 for Amazon Linux 2023, and v1.64.0 for
+    Bottlerocket. Changing the key rolls the nodes. Pinning a managed node group to a release, or unpinning it,
+    replaces the node group."""
     ami_id: AmiId | None = None
-    """The id of a custom AMI, which must be built from the EKS-optimized AMI of `os`. Changing it rolls the nodes.
-    Adding or removing the key replaces a managed node group."""
+    """The id of a custom AMI, which must be built from the EKS-optimized AMI of `os` unless that is `custom`.
+    Changing it rolls the nodes. Adding or removing the key replaces a managed node group."""
     ami: AmiConfig | None = None
     """Finds a custom AMI by name, tags or SSM parameter. Use it instead of `ami_id`. The nodes roll when the search
     finds a different AMI. Adding or removing the key replaces a managed node group."""
@@ -146,10 +147,10 @@ class MachineConfig(Model):
     `tags`, and override them. Changing them rolls the nodes."""
     policies: Many[Policy] = []
     """Managed IAM policies for these nodes only, as ARNs or as the names of AWS managed policies. The nodes then
-    get their own IAM role, so adding the first policy replaces them. See `own_role`."""
+    get their own IAM role, so adding the first policy replaces the nodes. See `own_role`."""
     statements: Many[StatementConfig] = []
     """Inline IAM policy statements for these nodes only. The nodes then get their own IAM role, so adding the first
-    statement replaces them. See `own_role`."""
+    statement replaces the nodes. See `own_role`."""
     own_role: bool = False
     """Gives these nodes their own IAM role even if they have no `policies` or `statements`. Set it to keep the role
     when you remove the last of those, because a change of role replaces the nodes."""

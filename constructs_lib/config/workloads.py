@@ -62,8 +62,8 @@ class WorkloadRoleConfig(PodRoleConfig):
     namespace: KubernetesName
     """The namespace of the service account."""
     via: Via = "pod_identity"
-    """How the pods get the IAM role: by EKS Pod Identity or by IRSA. Fargate needs `irsa`. With `irsa`, annotate
-    the service account with the role's ARN, or set `create_service_account`."""
+    """How the pods get the IAM role: by EKS Pod Identity or by IRSA. Pods on Fargate or Windows need `irsa`.
+    With `irsa`, annotate the service account with the role's ARN, or set `create_service_account`."""
     presets: Many[Preset] = []
     """Adds the IAM permissions that a well-known controller needs. Use it for a controller that you install
     yourself."""

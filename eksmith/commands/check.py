@@ -38,7 +38,7 @@ def check(
 ) -> None:
     """Find the mistakes in a configuration file.
 
-    It reports every mistake at once, with its line and how to fix it. It needs no AWS credentials.
+    It lists the mistakes together, each with its line and how to fix it. It needs no AWS credentials.
 
     Examples:
       eksmith check

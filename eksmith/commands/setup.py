@@ -21,9 +21,7 @@ def setup(
     force: Annotated[bool, typer.Option("--force", help="Install everything again.")] = False,
     sandbox: Annotated[
         bool,
-        typer.Option(
-            "--sandbox", help="Also install the sandbox's tools, which otherwise come on its first use."
-        ),
+        typer.Option("--sandbox", help="Install the sandbox's tools now, instead of when it first starts."),
     ] = False,
     pinned: Annotated[
         bool,
@@ -41,15 +39,15 @@ def setup(
         typer.Option(
             "--platform",
             metavar="PLATFORM",
-            help="With --dry-run, check for a new machine of this kind: "
+            help="With --dry-run, check that the tools are available for this platform: "
             f"{', '.join(CondaPlatform)}. You can repeat it.",
         ),
     ] = None,
 ) -> None:
     """Install the tools that you lack, without root.
 
-    It installs Node, Terraform, cdktf, the AWS CLI and OpenSSH into .toolchain/, unless a suitable version is
-    already on your PATH.
+    It installs Node, Terraform, cdktf, the AWS CLI, the Session Manager plugin and OpenSSH into .toolchain/,
+    unless a suitable version is already on your PATH.
 
     Examples:
       eksmith setup

@@ -31,7 +31,9 @@ def smoke_test(
     folder: Annotated[
         Path | None,
         typer.Option(
-            metavar="DIR", help="A new folder for the state, the logs and the report. Default: one made here."
+            metavar="DIR",
+            help="A new folder for the state, the logs and the report. Default: eksmith-smoke-ID in the "
+            "current folder.",
         ),
     ] = None,
     wait: Annotated[

@@ -82,9 +82,10 @@ class PlatformStack(ReadableStack, Generic[Own]):
         # Before the stack joins the app, so that a refused one leaves nothing behind.
         self._order.require_free(kind, type(self))
         self.needs = self._order.needs(kind, after)
+        self._is_built_in = kind in self._order.built_in
+        self._follows_every_built_in = after is None and not self._is_built_in
         super().__init__(scope, name)
         self._order.add(self)
-        self._earlier = self._order.preceding(self)
         if config.suppress:
             self.node.set_context(SUPPRESS_CONTEXT, list(config.suppress))
         self.outputs_type = outputs or self.outputs_type
@@ -107,7 +108,7 @@ class PlatformStack(ReadableStack, Generic[Own]):
             allowed_account_ids=config.aws.allowed_accounts or None,
             default_tags=[AwsProviderDefaultTags(tags=literal_map(config.tags))] if config.tags else None,
         )
-        if kind not in self._order.built_in and "cluster" in self._earlier:
+        if not self._is_built_in and "cluster" in self._order.preceding(self):
             self._add_cluster_providers()
         self._guard = StateGuard(
             self,
@@ -248,8 +249,8 @@ class PlatformStack(ReadableStack, Generic[Own]):
 
     def _readable(self, stack: str) -> Mapping[str, OutputValue]:
         """The outputs of an earlier stack, with their defaults."""
-        if stack not in self._earlier:
-            earlier = ", ".join(sorted(self._earlier)) or "no stack"
+        if stack not in (preceding := self._order.preceding(self)):
+            earlier = ", ".join(sorted(preceding)) or "no stack"
             raise ValueError(
                 f"the {self.kind} stack can't read from the {stack} stack, since it follows only {earlier}."
                 " If it is your own stack, add the other one to its `after`"

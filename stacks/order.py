@@ -50,7 +50,11 @@ class StackOrder:
 
     def needs(self, kind: str, after: After | None) -> tuple[str, ...]:
         if after is None:
-            return self.built_in[kind].needs if kind in self.built_in else tuple(self.built_in)
+            if kind in self.built_in:
+                return self.built_in[kind].needs
+            # `apps` may be in the app without being in this configuration, if an `add_` method created it.
+            present = (each for each, stack in self.stacks.items() if stack._is_built_in)
+            return tuple(dict.fromkeys([*self.built_in, *present]))
         known = {**self.built_in, **self.stacks}
         kinds: dict[object, str] = {stack: need for need, stack in self.stacks.items()}
         kinds.update({need: need for need in known})
@@ -69,6 +73,8 @@ class StackOrder:
             if need in self.stacks:
                 stack.add_dependency(self.stacks[need])
         for other in self.stacks.values():
+            if stack._is_built_in and other._follows_every_built_in and stack.kind not in other.needs:
+                other.needs += (stack.kind,)
             if stack.kind in other.needs:
                 other.add_dependency(stack)
         self.stacks[stack.kind] = stack

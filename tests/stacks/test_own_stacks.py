@@ -130,6 +130,22 @@ def test_a_stack_may_be_made_before_its_platform(app):
     assert follows(app, "billing") == ["nodes"]
 
 
+def test_by_default_a_stack_deploys_after_an_apps_stack_that_a_method_creates(app):
+    config = reference()
+    platform = Platform(app, config)
+    platform.add_stack("billing")
+    reports = platform.add_stack("reports", after=["billing"])
+    platform.add_stack("dns", after=["vpc"])
+    platform.add_namespace("shop")
+    PlatformStack(app, config, "late")  # `config` knows nothing of the namespace.
+    assert reports.read("apps", "file_system_id")
+    app.synth()
+    assert [kind for kind in ("billing", "dns", "late") if "apps" in follows(app, kind)] == [
+        "billing",
+        "late",
+    ]
+
+
 def test_a_registered_stack_can_exist_for_some_configurations_only(app, monkeypatch):
     apps = stack_registry.BuiltInStack("apps", f"{__name__}:Apps", ("nodes",), exists=lambda c: c.protect)
     monkeypatch.setattr(stack_registry, "STACKS", (*stack_registry.STACKS, apps))

@@ -47,7 +47,7 @@ class NodeClassesStack(PlatformStack[NodeClassesOutputs]):
             if classes
             else []
         )
-        self._roles = add_group_roles(self, classes)
+        self._own_roles = add_group_roles(self, classes)
         self.node_classes = {
             name: self._node_class(name, node_class, first) for name, node_class in classes.items()
         }
@@ -70,7 +70,7 @@ class NodeClassesStack(PlatformStack[NodeClassesOutputs]):
                 identity=self.identity,
                 plan_role=config.ci.plan_role,
             )
-            keep_class_roles(self, self._roles)
+            keep_class_roles(self, self._own_roles)
         self.export(
             node_class_releases={name: each.release.name for name, each in self.node_classes.items()},
             node_pool_releases={name: each.release.name for name, each in self.node_pools.items()},
@@ -84,7 +84,7 @@ class NodeClassesStack(PlatformStack[NodeClassesOutputs]):
         else:
             profile = self.read_key("cluster", "node_instance_profiles", "karpenter")
         cluster, security_groups = self._node_network()
-        if role := self._roles.get(name):
+        if role := self._own_roles.get(name):
             after = [*after, mark_class_role(self, name, role)]
         node_class = NodeClass(
             self,

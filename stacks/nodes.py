@@ -110,7 +110,7 @@ class NodesStack(PlatformStack[NodesOutputs]):
         config, key = self.config, self.config.nodes.disk_kms_key
         grants = [grant_disk_key(self, "disk_key", cluster=self.cluster_ref, key_arn=key)] if key else []
         joining = self._add_roles() if config.cluster.existing else {}
-        own_roles = add_group_roles(self, config.node_groups)
+        self._own_roles = add_group_roles(self, config.node_groups)
         for name, group in sorted(config.node_groups.items()):
             kind = kind_of(group).name
             own, (cluster, security_groups) = self.node_roles.get(kind), self._node_network()
@@ -119,7 +119,7 @@ class NodesStack(PlatformStack[NodesOutputs]):
                 "name": name,
                 "config": with_pod_limit(config, group),
                 "subnet_ids": node_subnets(self, group),
-                "role": own_roles.get(name),
+                "role": self._own_roles.get(name),
                 "vpc_id": self.read("vpc", "vpc_id"),
                 "security_group_ids": security_groups,
                 "ssh": config.access.ssh,

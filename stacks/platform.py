@@ -28,6 +28,7 @@ from constructs_lib.rules import require_valid
 from constructs_lib.stack_registry import built_in_stacks
 from constructs_lib.state.in_use import APPS_IN_USE
 from constructs_lib.terraform.base import show_warning, warnings_already_given
+from constructs_lib.terraform.dependencies import follow
 from constructs_lib.terraform.role import Role
 from stacks.auth import AuthStack
 from stacks.base import Own, PlatformStack
@@ -183,6 +184,14 @@ class Platform:
         for kind, role in self.node_roles.items():
             if kind in EC2_KINDS:
                 role.add_policy(nodes.policies[-1])
+        for name, own in self.nodes._own_roles.items():
+            if own.role:
+                attachment = own.role.add_policy(nodes.policies[-1])
+                if name in self.managed_groups:  # Other nodes wait for it through their instance profile.
+                    follow(self.managed_groups[name], [attachment])
+        for own in self.node_classes._own_roles.values():
+            if own.role:
+                own.role.add_policy(nodes.policies[-1])
 
     @warnings_already_given()
     def add_ingress_rule(self, name: str, config: IngressRuleConfig) -> list[VpcSecurityGroupIngressRule]:

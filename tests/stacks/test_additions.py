@@ -60,6 +60,28 @@ def test_the_methods_give_the_terraform_and_warnings_of_the_file(app, mode):
     assert (platform.workload_roles["web"], len(rules)) == (role, 2)
 
 
+def test_a_node_policy_reaches_the_nodes_that_have_their_own_role(app):
+    own = {"own_role": True}
+    config = reference(node_groups={"own": own}, karpenter={"node_classes": {"default": own}})
+    Platform(app, config).add_node_policy(POLICIES[1])
+    app.synth()
+    stacks = stacks_in(app.outdir, config.name)
+    attached = {
+        kind: [
+            name
+            for name, each in stacks[kind].all("aws_iam_role_policy_attachment").items()
+            if each["policy_arn"] == POLICIES[1]
+        ]
+        for kind in ("nodes", "node-classes")
+    }
+    assert attached == {
+        "nodes": ["role_managed_own_123456789012_logs"],
+        "node-classes": ["role_karpenter_default_123456789012_logs"],
+    }
+    group = stacks["nodes"].all("aws_eks_node_group")["group_own"]
+    assert f"aws_iam_role_policy_attachment.{attached['nodes'][0]}" in group["depends_on"]
+
+
 def test_a_role_that_is_a_token_may_follow_a_user_that_is_one(app):
     user, role = (Token.as_string(Token.as_any(f"${{var.{name}}}")) for name in ("user", "role"))
     auth = {"roles": [], "users": [{"arn": user, "groups": ["system:masters"]}]}

@@ -15,6 +15,8 @@ GROUP_TAG = "eksmith:node-group"
 RELAY_TAG = "eksmith:relay"
 
 ROLE_NAME_LIMIT = 64
+_SUFFIX_LENGTH = 9
+"""Of the `-` and the digest that `fit` ends a long name with."""
 
 SSM_POLICY = "AmazonSSMManagedInstanceCore"
 
@@ -66,7 +68,7 @@ def digest(text: str) -> str:
 
 def fit(name: str, limit: int) -> str:
     """The name itself if it fits; otherwise its start and a digest, which keeps long names distinct."""
-    return name if len(name) <= limit else f"{name[: limit - 9]}-{digest(name)}"
+    return name if len(name) <= limit else f"{name[: limit - _SUFFIX_LENGTH]}-{digest(name)}"
 
 
 def stack_name(cluster: str, stack: str) -> str:
@@ -95,6 +97,11 @@ def group_role_prefix(cluster: str, group: str, machine: MachineConfig) -> str:
         return f"{cluster}.{group}"
     has_own_ami = kind_of(machine).managed_by_eks and not eks_makes_entry(machine)
     return f"{cluster}.{group}.{'windows-ami' if has_own_ami else 'windows'}"
+
+
+def group_role_start(cluster: str) -> str:
+    """Starts the name of every role that eksmith creates for one node group or class, even if `fit` cut it."""
+    return f"{cluster}."[: ROLE_NAME_LIMIT - _SUFFIX_LENGTH]
 
 
 def group_role_name(cluster: str, group: str, machine: MachineConfig) -> str:

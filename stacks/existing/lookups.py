@@ -4,7 +4,7 @@ from cdktf import TerraformStack
 
 from constructs_lib.config import NodeClassConfig, NodeGroupConfig, PlatformConfig
 from constructs_lib.facts.zones import is_zone_id
-from constructs_lib.names import node_role_name
+from constructs_lib.names import group_role_start, node_role_name
 from constructs_lib.terraform.conditions import data_source, must_hold
 from constructs_lib.terraform.text import expression, term
 
@@ -83,8 +83,10 @@ def _managed_groups(stack: TerraformStack, config: PlatformConfig) -> str:
         cluster_name=config.name,
         node_group_name="${each.value}",
     )
-    ours = term(node_role_name(config.resource_prefix, "managed"))
-    return f"[for found in values({groups}) : found if basename(found.node_role_arn) != {ours}]"
+    role, shared = "basename(found.node_role_arn)", node_role_name(config.resource_prefix, "managed")
+    own_start = group_role_start(config.resource_prefix)
+    is_theirs = f"{role} != {term(shared)} && !startswith({role}, {term(own_start)})"
+    return f"[for found in values({groups}) : found if {is_theirs}]"
 
 
 def _module_groups(stack: TerraformStack, config: PlatformConfig) -> str:

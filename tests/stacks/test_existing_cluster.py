@@ -10,6 +10,7 @@ from constructs_lib.names import EXISTING_MARK
 from constructs_lib.policies.plan import READS
 from constructs_lib.terraform.ids import slug
 from tests.support.synth import reference_stacks, synth
+from tests.support.terraform import evaluate
 
 MARK = f"terraform_data.{EXISTING_MARK}"
 
@@ -52,6 +53,24 @@ def test_session_manager_attaches_no_policy_that_the_owner_may_have_attached():
         ("ssm", "aws_iam_role_policy.existing_nodes"),
         ("ssm", "aws_iam_policy.ssm_operator"),
     }
+
+
+@pytest.mark.parametrize("name", ["legacy", "l" * 60])
+def test_session_manager_doesnt_take_an_added_node_group_for_the_owners(tmp_path, name):
+    config = PlatformConfig(
+        name=name,
+        region="us-east-1",
+        cluster={"existing": True},
+        access={"ssm": True},
+        node_groups={"a": {}, "b": {"own_role": True}},
+    )
+    stacks = synth(config)
+    roles = [f"{name[:20]}.theirs", *(each["name"] for each in stacks["nodes"].all("aws_iam_role").values())]
+    groups = {role: {"node_role_arn": f"arn:aws:iam::123456789012:role/{role}"} for role in roles}
+    found = stacks["ssm"].all("aws_iam_role_policy")["existing_nodes"]["for_each"]
+    found = found.replace("data.aws_eks_node_group.existing", "local.groups")
+    assert len(roles) == 3
+    assert evaluate(tmp_path, {"roles": found}, locals_={"groups": groups}) == {"roles": roles[:1]}
 
 
 def test_nothing_of_the_owners_is_managed():

@@ -38,9 +38,17 @@ class ExplainingApi(Api):
             headers = {"Authorization": f"Bearer {self._token}", "Content-Type": kind}
             connection.request(method, path, json.dumps(body, ensure_ascii=False).encode(), headers)
             response = connection.getresponse()
-            return response.status, str(json.loads(response.read()).get("message"))
+            return response.status, _reason_in(response.read())
         finally:
             connection.close()
+
+
+def _reason_in(answer: bytes) -> str:
+    """Most answers are JSON, but the server's HTTP 429 and a proxy's errors are plain text."""
+    try:
+        return str(json.loads(answer).get("message"))
+    except (ValueError, AttributeError):
+        return answer.decode(errors="replace").strip()[:200]
 
 
 def _collection(api: Api, body: Any, seconds: float) -> str:
@@ -103,6 +111,17 @@ def apply_crds(api: ExplainingApi, documents: list[Any], *, only_own: bool = Fal
             _collection(api, kind, _SECONDS_FOR_A_CRD)
 
 
+def _unpack_crds() -> Any:
+    packed = "".join(os.environ.get(f"{CRDS_VARIABLE}{part}", "") for part in range(CRDS_PARTS))
+    try:
+        return json.loads(gzip.decompress(base64.b64decode(packed)))
+    except EOFError:
+        raise StepError(
+            "The chart's CRDs are too large for eksmith to apply. Set `crds: install` on the chart, and apply"
+            " later versions of them with `kubectl apply --server-side`."
+        ) from None
+
+
 def _connect(endpoint: str, authority: str) -> ExplainingApi:
     arguments = json.loads(Path(__file__).with_name(TOKEN_ARGUMENTS_FILE).read_text())
     return ExplainingApi(endpoint, authority, fetch_token(arguments), timeout=60)
@@ -115,10 +134,8 @@ def main(endpoint: str, authority: str, action: str) -> None:
             [line] = (line for line in rendered.split(b"\n") if line.startswith(b"{"))
             validate(_connect(endpoint, authority), json.loads(line))
             sys.stdout.buffer.write(rendered)
-        else:
-            packed = "".join(os.environ.get(f"{CRDS_VARIABLE}{part}", "") for part in range(CRDS_PARTS))
-            if documents := json.loads(gzip.decompress(base64.b64decode(packed))):
-                apply_crds(_connect(endpoint, authority), documents, only_own=action == "apply-own-crds")
+        elif documents := _unpack_crds():
+            apply_crds(_connect(endpoint, authority), documents, only_own=action == "apply-own-crds")
     except StepError as error:
         sys.exit(str(error))
     except (OSError, http.client.HTTPException) as error:

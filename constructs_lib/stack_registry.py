@@ -23,6 +23,11 @@ def _has_eice(config: PlatformConfig) -> bool:
     return config.access.eice.enabled
 
 
+def _apps_read_vpc(config: PlatformConfig) -> bool:
+    has_controllers = any(each and each.enabled for _, each in config.controllers)
+    return bool(has_controllers or config.charts or config.manifests)
+
+
 @dataclass(frozen=True)
 class BuiltInStack:
     kind: str
@@ -83,7 +88,7 @@ STACKS = (
         "apps",
         "stacks.apps:AppsStack",
         needs=("vpc", "cluster", "auth", "nodes", "karpenter", "node-classes"),
-        reads={"vpc": lambda config: config.charts or config.manifests, "cluster": _always},
+        reads={"vpc": _apps_read_vpc, "cluster": _always},
         exists=lambda config: config.has_apps,
     ),
 )

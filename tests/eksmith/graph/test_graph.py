@@ -19,6 +19,7 @@ OFF = {"access": {"ssm": False, "eice": False}, "karpenter": False}
 PINNED = {
     "network": {"nat": "single", "zones": [f"us-east-1{letter}" for letter in "abc"]},
     "cluster": {"zones": ["us-east-1b", "us-east-1c"]},
+    "controllers": {"metrics_server": True},
 }
 
 

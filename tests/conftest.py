@@ -11,6 +11,7 @@ import pytest
 from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 
+from constructs_lib.bindings import load_lazily
 from eksmith.toolchain import Toolchain
 from eksmith.toolchain.packages import SESSION_PLUGIN
 from tests.support.providers import mirror_variables
@@ -37,6 +38,9 @@ for _name in list(os.environ):
         and _name not in _KEPT
     ):
         del os.environ[_name]
+
+# A test file that imports a provider before the library would otherwise load every resource type.
+load_lazily()
 
 _toolchain = Toolchain.find()
 assert _toolchain.is_pinned, "The tests need the pinned tools. Run `make setup`."

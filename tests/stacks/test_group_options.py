@@ -77,7 +77,8 @@ def test_only_the_group_that_asks_is_public_and_has_its_key_pair():
     assert [id for id, each in templates.items() if each.get("key_name")] == ["group_edge_template"]
     assert len(templates["group_edge_template"]["vpc_security_group_ids"]) == 4
     subnets = example("vpc").all("aws_subnet")
-    assert all(each.get("map_public_ip_on_launch", False) == ("public" in id) for id, each in subnets.items())
+    with_addresses = {id for id, each in subnets.items() if each.get("map_public_ip_on_launch")}
+    assert with_addresses == {id for id in subnets if "public" in id} != set()
 
 
 def test_a_capacity_blocks_type_is_in_its_template_alone(rarer):

@@ -131,7 +131,7 @@ def test_nitro_is_what_ec2_says():
 def test_an_ipv6_vpc_gives_each_subnet_a_range_and_lets_nothing_into_the_private_ones():
     vpc = with_ipv6()["vpc"]
     subnets = vpc.all("aws_subnet").values()
-    assert len({each["ipv6_cidr_block"] for each in subnets}) == len(subnets)
+    assert len({each["ipv6_cidr_block"] for each in subnets}) == len(subnets) > 0
     assert all(each["assign_ipv6_address_on_creation"] for each in subnets)
     routes = {
         name: each for name, each in vpc.all("aws_route").items() if "destination_ipv6_cidr_block" in each

@@ -77,7 +77,7 @@ def chart_values(client, release):
     return json.loads(client.get(f"{SYSTEM}/configmaps/{release}-stand-in")["data"]["values.json"])
 
 
-def status_of(client, path):
+def status_of(client, path="/api/v1/pods"):
     try:
         client.get(path)
     except KubernetesError as error:

@@ -7,12 +7,20 @@ def group(**settings):
     return {"node_groups": {"system": settings}}
 
 
+def self_managed(**settings):
+    return group(type="self_managed", **settings)
+
+
 def node_class(**settings):
     return {"karpenter": {"node_classes": {"default": settings}}}
 
 
 def pool(**settings):
     return {"karpenter": {"node_pools": {"default": settings}}}
+
+
+def pool_of(os="al2023", **settings):
+    return {"karpenter": {"node_classes": {"default": {"os": os}}, "node_pools": {"default": settings}}}
 
 
 def kubernetes(version):

@@ -111,10 +111,8 @@ def test_on_fargate_roles_come_by_irsa():
         controllers={"load_balancer": True, "ebs": True}, fargate_profiles=profile, karpenter=False
     )["apps"]
     assert not apps.all("aws_eks_pod_identity_association")
-    assert all(
-        "AssumeRoleWithWebIdentity" in each["assume_role_policy"]
-        for each in apps.all("aws_iam_role").values()
-    )
+    trusts = [each["assume_role_policy"] for each in apps.all("aws_iam_role").values()]
+    assert ["AssumeRoleWithWebIdentity" in trust for trust in trusts] == [True, True]
     assert (
         "aws_iam_role"
         in values(apps, "load_balancer")["serviceAccount"]["annotations"]["eks.amazonaws.com/role-arn"]

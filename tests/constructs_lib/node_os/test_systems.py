@@ -38,6 +38,7 @@ def test_its_ami_types_are_ones_that_eks_has(system):
 
 
 def test_its_parameters_are_ones_that_the_sandbox_publishes(system):
+    assert any(map(system.has_ami, HARDWARE))
     for hardware in filter(system.has_ami, HARDWARE):
         family = find_family(system.ami_type(hardware), "1.32")
         published = family.parameters(family.latest_release, "ami-1")

@@ -244,8 +244,10 @@ def test_any_value_at_any_key_loads_or_is_explained(tmp_path, path, value):
         section = section.setdefault(parent, {})
     section[key] = value
     try:
-        findings = [] if load_config(write(tmp_path, start=json.dumps(data))) else None
+        load_config(write(tmp_path, start=json.dumps(data)))
+        return
     except ConfigError as error:
         findings = error.findings
+    assert findings
     assert all(finding.line and finding.path and finding.fix for finding in findings)
     assert not any("object at" in str(finding) for finding in findings)

@@ -79,6 +79,7 @@ def models(base=Model):
 
 def test_the_table_of_other_tools_names_only_keys_that_exist():
     paths = {".".join(path) for path in key_paths(PlatformConfig)}
+    assert other_tools()
     for name, table in other_tools().items():
         beside = {key for model in models(models()[name]).values() for key in model.model_fields}
         assert set(table.get("keys", ())) - paths - beside == set()

@@ -90,7 +90,9 @@ def test_all_is_carried_over_and_passes_check(file, tmp_path):
 
 @each_file
 def test_the_objects_match_the_originals(file):
-    for original in originals_in(file):
+    originals = originals_in(file)
+    assert originals
+    for original in originals:
         ours = imported_objects()[original["kind"], original["metadata"]["name"]]
         assert meaning(ours) == meaning(original)
         theirs, deployed = (parts_of(each["spec"].get("userData", "")) for each in (original, ours))

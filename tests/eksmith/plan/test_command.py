@@ -7,14 +7,10 @@ from typer.testing import CliRunner
 
 from eksmith.cli import app
 from eksmith.errors import UserError
-from tests.support.small_app import deploy, plan, run, stacks, write_app
+from tests.support.small_app import deploy, plan, run, stacks
 from tests.support.synth import reference_stacks
 
-
-@pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return write_app(tmp_path)
+pytestmark = pytest.mark.usefixtures("project")
 
 
 def test_from_nothing_deployed_to_a_pending_upstream_change(project):

@@ -11,16 +11,13 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from tests.support.small_app import stacks, write_app
+from tests.support.small_app import stacks
 from tests.support.synth import reference_stacks
 
 PATIENCE_SECONDS = 300
 
 
-@pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return write_app(tmp_path)
+pytestmark = pytest.mark.usefixtures("project")
 
 
 def is_alive(process):

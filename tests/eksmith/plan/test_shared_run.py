@@ -10,14 +10,10 @@ from eksmith.plan.app import Project, Stack
 from eksmith.plan.prepared_stack import prepare_stack
 from eksmith.plan.shared_run import Member, grouped
 from eksmith.plan.terraform import Terraform
-from tests.support.small_app import deploy, run, stacks, write_app
+from tests.support.small_app import deploy, run, stacks
 from tests.support.synth import reference_stacks
 
-
-@pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return write_app(tmp_path)
+pytestmark = pytest.mark.usefixtures("project")
 
 
 @pytest.fixture

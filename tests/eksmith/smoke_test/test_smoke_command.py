@@ -17,7 +17,7 @@ from eksmith.cli import app
 from eksmith.errors import UserError
 from eksmith.smoke_test import configuration, steps
 from eksmith.smoke_test.programs import DEPLOY_LOG, Programs
-from tests.support.emulated_aws import ACCOUNT, serve, unique
+from tests.support.emulated_aws import ACCOUNT, unique
 from tests.support.sandbox import wait_for
 
 RANGE = ("--api-cidr", "198.51.100.7/32")
@@ -68,12 +68,6 @@ def invoke(*options):
     return CliRunner().invoke(app, ["smoke-test", *map(str, options)], catch_exceptions=False)
 
 
-@pytest.fixture(scope="module")
-def aws():
-    with serve() as emulated:
-        yield emulated
-
-
 @pytest.fixture
 def machine(aws, tmp_path, monkeypatch):
     role = aws.iam.create_role(RoleName=unique(), Path="/sso/", AssumeRolePolicyDocument="{}")["Role"]["Arn"]
@@ -84,7 +78,6 @@ def machine(aws, tmp_path, monkeypatch):
         machine.tool(name)
     machine.tool("terraform", DESTROYS)
     variables = {
-        "AWS_ENDPOINT_URL": aws.url,
         "AWS_REGION": "us-east-1",
         "AWS_ACCESS_KEY_ID": keys["AccessKeyId"],
         "AWS_SECRET_ACCESS_KEY": keys["SecretAccessKey"],
@@ -94,7 +87,6 @@ def machine(aws, tmp_path, monkeypatch):
     }
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(steps, "_LEFTOVER_SECONDS", 0)
     return machine
 

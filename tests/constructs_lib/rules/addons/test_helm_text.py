@@ -2,12 +2,8 @@ import pytest
 
 from constructs_lib.config.karpenter import KarpenterConfig
 from constructs_lib.rules import check
+from tests.support.node_settings import node_class
 from tests.support.rule_cases import Case
-
-
-def node_class(**settings):
-    return {"karpenter": {"node_classes": {"default": settings}}}
-
 
 CASES = [
     Case(

@@ -2,6 +2,7 @@ import pytest
 
 from constructs_lib.catalog.node_agents import TAINT_AGENTS
 from constructs_lib.facts.scheduling import scheduling_facts
+from tests.support.node_settings import pool_of
 from tests.support.rule_cases import Case
 
 
@@ -9,12 +10,8 @@ def group(**settings):
     return {"node_groups": {"system": {}, "extra": settings}}
 
 
-def pool(os="al2023", **settings):
-    return {"karpenter": {"node_classes": {"default": {"os": os}}, "node_pools": {"default": settings}}}
-
-
 def requiring(label, operator, *values):
-    return pool(
+    return pool_of(
         requirements={"key": f"karpenter.k8s.aws/instance-{label}", "operator": operator, "values": values}
     )
 
@@ -39,20 +36,20 @@ CASES = [
         group(instance_types="inf2.xlarge", accelerator="none"),
         says="Neuron",
     ),
-    Case(PLUGIN, pool(instance_types="g6.xlarge"), pool("bottlerocket", instance_types="g6.xlarge")),
+    Case(PLUGIN, pool_of(instance_types="g6.xlarge"), pool_of("bottlerocket", instance_types="g6.xlarge")),
     Case(PLUGIN, requiring("family", "In", "trn1"), requiring("family", "In", "m6i"), says="Neuron"),
     Case(PLUGIN, requiring("category", "In", "g"), requiring("category", "NotIn", "t")),
     Case(PLUGIN, requiring("gpu-count", "Gt", "0"), requiring("gpu-count", "DoesNotExist")),
     Case(PLUGIN, requiring("gpu-manufacturer", "In", "nvidia"), requiring("gpu-manufacturer", "In", "amd")),
-    Case(AGENT, pool(startup_taints=EFS), pool(startup_taints=EFS) | DRIVER, says="aws-efs-csi-driver"),
+    Case(AGENT, pool_of(startup_taints=EFS), pool_of(startup_taints=EFS) | DRIVER, says="aws-efs-csi-driver"),
     Case(AGENT, group(**IN_TOML), group(**IN_TOML) | DRIVER, at="node_groups.extra.user_data"),
     Case(
         AGENT, group(taints=taint("node.cilium.io/agent-not-ready")), group(taints=taint("a")), says="Cilium"
     ),
     Case(
         AGENT,
-        pool(startup_taints=taint("example.com/starting")),
-        pool(startup_taints=taint("node.kubernetes.io/not-ready")),
+        pool_of(startup_taints=taint("example.com/starting")),
+        pool_of(startup_taints=taint("node.kubernetes.io/not-ready")),
     ),
 ]
 

@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from tests.support.node_settings import pool
 from tests.support.rule_cases import Case, findings_of
 
 REMOTE = {"chart": "web", "repository": "https://charts.example.org", "version": "1.2.3"}
@@ -25,10 +26,6 @@ def manifest(*objects, **settings):
 
 def deployment(wait=True, **pod):
     return manifest(thing("Deployment", "apps/v1", spec={"template": {"spec": pod}}), wait=wait)
-
-
-def pool(**settings):
-    return {"karpenter": {"node_pools": {"default": settings}}}
 
 
 SHOP = {"namespaces": {"shop": {}}}

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.node_settings import group, numbered, pool, taint
+from tests.support.node_settings import group, numbered, pool, self_managed, taint
 from tests.support.rule_cases import Case, findings_of, merged
 
 LONG = {f"example.com/{'a' * 60}": "x"}
@@ -14,10 +14,6 @@ def on(version, settings):
     return merged(settings, {"karpenter": {"version": version}})
 
 
-def own(**settings):
-    return group(type="self_managed", **settings)
-
-
 CASES = [
     Case("label-invalid", group(labels={"a b": "c"}), group(labels={"example.com/A_b.c": "d-e"})),
     Case("label-invalid", pool(labels={"Example.com/a": "c"}), pool(labels={"a": ""})),
@@ -29,8 +25,8 @@ CASES = [
     ),
     Case(
         "label-reserved",
-        own(labels={"node-role.kubernetes.io/web": ""}),
-        own(labels={"notkubernetes.io/web": ""}),
+        self_managed(labels={"node-role.kubernetes.io/web": ""}),
+        self_managed(labels={"notkubernetes.io/web": ""}),
     ),
     Case(
         "label-reserved",
@@ -48,8 +44,8 @@ CASES = [
     ),
     Case("label-unknown", on("1.15.0", NEW_LABEL), on("1.14.1", NEW_LABEL)),
     Case("label-unknown", on("1.15.0", NEW_REQUIREMENT), on("1.15.0", pool(labels={"a": "b"}))),
-    Case("label-limit", group(labels=LONG), own(labels=LONG)),
-    Case("label-limit", group(labels={"a": ""}), own(labels={"a": ""})),
+    Case("label-limit", group(labels=LONG), self_managed(labels=LONG)),
+    Case("label-limit", group(labels={"a": ""}), self_managed(labels={"a": ""})),
     Case(
         "label-limit",
         group(taints=[taint(key) for key in numbered(51)]),

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.node_settings import node_class
 from tests.support.rule_cases import Case, findings_of
 
 KEY = "arn:aws:kms:{}:123456789012:key/1111"
@@ -8,10 +9,6 @@ ROCKET = {"os": "bottlerocket"}
 
 def group(**settings):
     return {"node_groups": {"a": settings}}
-
-
-def node_class(**settings):
-    return {"karpenter": {"node_classes": {"default": settings}}}
 
 
 def volume(device="/dev/xvdf", **settings):

@@ -4,7 +4,7 @@ import pytest
 
 from constructs_lib import load_config
 from tests.support.config_files import public_line
-from tests.support.node_settings import group, node_class, pool
+from tests.support.node_settings import group, node_class, pool, self_managed
 from tests.support.rule_cases import Case, findings_of, merged
 
 IAM = "arn:aws:iam::123456789012"
@@ -32,10 +32,6 @@ OVERRIDE = {
 AGENT = {"addons": {"eks-node-monitoring-agent": True}}
 
 
-def own(**settings):
-    return group(type="self_managed", **settings)
-
-
 def reserved(**reservation):
     return group(**ONE_ZONE, capacity_reservation=reservation)
 
@@ -45,7 +41,9 @@ def two(first, second):
 
 
 def target_group(region):
-    return own(target_groups=f"arn:aws:elasticloadbalancing:{region}:123456789012:targetgroup/a/0123")
+    return self_managed(
+        target_groups=f"arn:aws:elasticloadbalancing:{region}:123456789012:targetgroup/a/0123"
+    )
 
 
 def security_groups(count):
@@ -128,8 +126,8 @@ CASES = [
         pool(capacity_types=["reserved", "spot"]),
         pool(capacity_types="spot"),
     ),
-    Case("group-type-key", group(metrics=True), own(metrics=True)),
-    Case("group-type-key", own(repair=True), group(repair=True)),
+    Case("group-type-key", group(metrics=True), self_managed(metrics=True)),
+    Case("group-type-key", self_managed(repair=True), group(repair=True)),
     Case(
         "repair-limit",
         group(repair={"max_parallel": 1, "max_parallel_percentage": 5}),
@@ -142,25 +140,46 @@ CASES = [
     ),
     Case(
         "auto-scaling-setting",
-        own(mixed={"spot_pools": 2, "spot_allocation_strategy": "capacity-optimized"}),
-        own(mixed={"spot_pools": 2}),
+        self_managed(mixed={"spot_pools": 2, "spot_allocation_strategy": "capacity-optimized"}),
+        self_managed(mixed={"spot_pools": 2}),
     ),
-    Case("auto-scaling-setting", own(mixed={"on_demand_base": 3}), own(mixed={"on_demand_base": 2})),
-    Case("auto-scaling-setting", own(mixed={"spot_max_price": 0}), own(mixed={"spot_max_price": 0.017})),
     Case(
-        "auto-scaling-setting", own(metrics="GroupMinSiz"), own(metrics="GroupMinSize"), says="GroupMinSize?"
+        "auto-scaling-setting",
+        self_managed(mixed={"on_demand_base": 3}),
+        self_managed(mixed={"on_demand_base": 2}),
+    ),
+    Case(
+        "auto-scaling-setting",
+        self_managed(mixed={"spot_max_price": 0}),
+        self_managed(mixed={"spot_max_price": 0.017}),
+    ),
+    Case(
+        "auto-scaling-setting",
+        self_managed(metrics="GroupMinSiz"),
+        self_managed(metrics="GroupMinSize"),
+        says="GroupMinSize?",
     ),
     Case(
         "placement-group",
         group(placement={"strategy": "partition", "partitions": 3, "tenancy": "dedicated"}),
         group(placement={"strategy": "partition", "partitions": 2, "tenancy": "dedicated"}),
     ),
-    Case("roll-suspended", own(suspended_processes="Launch"), own(suspended_processes="AZRebalance")),
     Case(
-        "roll-suspended", own(suspended_processes="InstanceRefresh"), own(suspended_processes="AZRebalance")
+        "roll-suspended",
+        self_managed(suspended_processes="Launch"),
+        self_managed(suspended_processes="AZRebalance"),
+    ),
+    Case(
+        "roll-suspended",
+        self_managed(suspended_processes="InstanceRefresh"),
+        self_managed(suspended_processes="AZRebalance"),
     ),
     Case("auto-scaling-setting", target_group("eu-west-1"), target_group("us-east-1")),
-    Case("mixed-without-spot", own(mixed={"on_demand_base": 1}), own(mixed={}, capacity_type="spot")),
+    Case(
+        "mixed-without-spot",
+        self_managed(mixed={"on_demand_base": 1}),
+        self_managed(mixed={}, capacity_type="spot"),
+    ),
 ]
 
 

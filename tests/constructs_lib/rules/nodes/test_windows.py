@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.config_files import public_line
-from tests.support.node_settings import AMI, group, need, node_class
+from tests.support.node_settings import AMI, group, need, node_class, pool_of
 from tests.support.rule_cases import Case
 
 WINDOWS = {"os": "windows2022"}
@@ -11,10 +11,6 @@ BOOTSTRAP = '& "$env:ProgramFiles\\Amazon\\EKS\\Start-EKSBootstrap.ps1" -EKSClus
 
 def iis(**settings):
     return {"node_groups": {"system": {}, "iis": WINDOWS | settings}}
-
-
-def pool_of(os, **settings):
-    return {"karpenter": {"node_classes": {"default": {"os": os}}, "node_pools": {"default": settings}}}
 
 
 def needs_os(value, operator="In"):

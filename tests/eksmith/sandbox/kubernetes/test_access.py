@@ -7,7 +7,7 @@ from ruamel.yaml import YAML
 
 from constructs_lib import load_config
 from eksmith.sandbox.kubernetes.aws_auth import AWS_AUTH_PATH, AwsAuth
-from eksmith.sandbox.kubernetes.client import KubernetesError
+from tests.support.cluster_facts import status_of
 from tests.support.sandbox import create_cluster, role_arn, scratch_project
 
 pytestmark = pytest.mark.sandbox
@@ -35,14 +35,6 @@ def who(client):
     ]
 
 
-def status(client, path="/api/v1/pods"):
-    try:
-        client.get(path)
-    except KubernetesError as error:
-        return error.status
-    return 200
-
-
 def with_entry(project, name, **entry):
     client = project.kubernetes(role_arn(name), CLUSTER)
     project.aws("eks").create_access_entry(clusterName=CLUSTER, principalArn=role_arn(name), **entry)
@@ -55,17 +47,17 @@ def test_aws_auth_names_a_role_by_its_template_and_knows_it_without_its_path(pro
 
 
 def test_a_role_listed_with_its_path_is_not_admitted(project):
-    assert status(project.kubernetes(role_arn("teams/with-path"), CLUSTER)) == 401
+    assert status_of(project.kubernetes(role_arn("teams/with-path"), CLUSTER)) == 401
 
 
 def test_an_entry_takes_precedence_over_aws_auth(project):
     client = with_entry(project, "both", username="entry:{{SessionName}}")
-    assert (who(client)["username"], status(client)) == ("entry:sandbox", 403)
+    assert (who(client)["username"], status_of(client)) == ("entry:sandbox", 403)
 
 
 def test_a_token_for_another_cluster_or_a_forged_one_is_refused(project):
     for token in (project.token(cluster="another"), "k8s-aws-v1.bm9uc2Vuc2U"):
-        assert status(project.kubernetes(cluster=CLUSTER, token=token)) == 401
+        assert status_of(project.kubernetes(cluster=CLUSTER, token=token)) == 401
 
 
 def test_a_policy_holds_within_its_scope_and_only_while_associated(project):
@@ -78,7 +70,7 @@ def test_a_policy_holds_within_its_scope_and_only_while_associated(project):
     paths = ["namespaces/team-a/pods", "namespaces/team-a/secrets", "namespaces/default/pods", "pods"]
 
     def statuses():
-        return [status(client, f"/api/v1/{path}") for path in paths]
+        return [status_of(client, f"/api/v1/{path}") for path in paths]
 
     eks.associate_access_policy(**policy, accessScope={"type": "namespace", "namespaces": ["team-*"]})
     assert statuses() == [200, 403, 403, 403]

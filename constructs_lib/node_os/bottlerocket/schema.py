@@ -39,7 +39,7 @@ def faults(settings: dict[str, Any], release: str | None, *, by_karpenter: bool)
                 message = f"Karpenter drops settings.kubernetes.{key}, which it doesn't know"
                 yield Mistake(message, "remove it, or use a node group", stops_node=False)
     is_known_release = release is not None and (
-        not release.startswith("v") or numbers(release) <= numbers(table["release"])
+        release.startswith("v") and numbers(release) <= numbers(table["release"])
     )
     for found in shapes.mismatches(settings, shape, ("settings",)):
         is_karpenters = by_karpenter and found.path[:2] == _KUBERNETES and len(found.path) > 2
@@ -51,7 +51,10 @@ def faults(settings: dict[str, Any], release: str | None, *, by_karpenter: bool)
             )
             yield Mistake(f"{reader} needs {found.name} to be {found.expected}", fix)
             continue
-        is_sure = is_known_release and (found.meant or ".".join(found.path[:-1]) in table["complete"])
+        if found.meant:
+            is_sure = is_known_release or release == "latest"
+        else:  # the newest release may have a setting that the table lacks
+            is_sure = is_known_release and ".".join(found.path[:-1]) in table["complete"]
         newer = "pin that release with ami_version" if is_sure else "suppress this warning"
         fix = (
             f"did you mean {found.meant}?"
@@ -62,7 +65,7 @@ def faults(settings: dict[str, Any], release: str | None, *, by_karpenter: bool)
             yield Mistake(f"Karpenter drops {found.name}, which it doesn't know", fix, stops_node=False)
         else:
             message = f"Bottlerocket {table['release']} has no setting {found.name}"
-            yield Mistake(message, fix, stops_node=bool(is_sure))
+            yield Mistake(message, fix, stops_node=is_sure)
 
 
 def kubelet_settings(kubernetes: dict[str, Any]) -> KubeletSettings:

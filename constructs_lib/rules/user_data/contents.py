@@ -43,6 +43,8 @@ OVERRULED = Rule(
 def _mistakes(machine: MachineConfig) -> Iterator[Mistake]:
     system, own = os_of(machine), own_user_data(machine)
     release = None if machine.has_custom_ami else ami_release_of(machine)
+    if isinstance(machine, NodeGroupConfig) and not machine.joins_by_itself:
+        release = "latest"  # EKS chooses the AMI
     by_karpenter = isinstance(machine, NodeClassConfig)
     yield from system.setting_mistakes(own, release, by_karpenter=by_karpenter)
     if len(machine.user_data) <= LIMIT_BYTES:  # otherwise user-data-size refuses it

@@ -42,7 +42,6 @@ SETTINGS = [
     ('settings.kernel.sysctl.vm.swappiness = "1"', 'settings.kernel.lockdown = "none"', "contains dots"),
     (f'{KUBERNETES}max-pods = "20"', MAX_PODS, "whole number"),
     (f"{KUBERNETES}maxPods = 20", MAX_PODS, "did you mean max-pods?"),
-    (f"{KUBERNETES}pods-per-core = 2", f"{KUBERNETES}reserved-cpus = '0'", "has no setting"),
     (f"{KUBERNETES}node-labels.spot = true", f"{KUBERNETES}node-labels.spot = 'true'", "text"),
 ]
 
@@ -137,9 +136,19 @@ CASES = [
     ),
     Case(
         "user-data-invalid",
-        rocket("settings.novel.a = 1"),
+        rocket("settings.novel.a = 1", ami_version="v1.64.0"),
         rocket("settings.novel.a = 1", ami_version="v1.99.0"),
     ),
+    *(
+        Case(
+            "user-data-invalid",
+            rocket(f"{KUBERNETES}pods-per-core = 2", type="self_managed"),
+            rocket(f"{KUBERNETES}pods-per-core = 2", **on_the_newest_release),
+            says="has no setting",
+        )
+        for on_the_newest_release in ({}, {"type": "self_managed", "ami_version": "latest"})
+    ),
+    Case("user-data-ignored", rocket("settings.novel.a = 1"), rocket(MAX_PODS), says="suppress this warning"),
     Case("user-data-ignored", rocket("settings.novel.a = 1", ami_id=AMI), rocket(MAX_PODS, ami_id=AMI)),
     Case(
         "user-data-ignored",

@@ -166,3 +166,8 @@ def test_what_can_not_move_is_refused(project):
     project.assert_refused("-migrate-state", {"billing": project.backend("billing", dynamodb_table="locks")})
     project.file("billing").write_text("[1")
     project.assert_refused("is not a Terraform state")
+
+
+def test_a_bucket_that_doesnt_exist_is_named(project):
+    absent = {"billing": project.backend("billing", bucket="absent-bucket")}
+    project.assert_refused("The state bucket absent-bucket doesn't exist", absent)

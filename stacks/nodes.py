@@ -19,7 +19,7 @@ from constructs_lib.nodes.disk_key import grant_disk_key
 from constructs_lib.nodes.managed import ManagedNodeGroup
 from constructs_lib.rules.addons.pod_limits import with_pod_limit
 from constructs_lib.terraform.dependencies import Dependency
-from stacks.addons import add_addons
+from stacks.addons import add_addons, has_role_from_program
 from stacks.base import PlatformStack
 from stacks.group_roles import add_group_roles
 from stacks.node_subnets import node_subnets
@@ -89,6 +89,14 @@ class NodesStack(PlatformStack[NodesOutputs]):
                 depends_on=[guard_releases(self, self.cluster_ref, self.identity), *capacity, *dns],
             )
         self._export()
+
+    def prepare_stack(self) -> None:
+        """CDKTF calls this at synth. An add-on loses its default role if the program gave it another."""
+        for name, addon in self.addons.items():
+            is_default = addon.role and not self.config.enabled_addons[name].role
+            if is_default and has_role_from_program(self, name, addon):
+                addon._remove_role()
+        super().prepare_stack()
 
     def _add_addons(self, capacity: list[ITerraformDependable]) -> None:
         names = [name for name in self.config.enabled_addons if not addon_entry(name).before_nodes]

@@ -95,12 +95,16 @@ class Addon(BaseConstruct):
             resolve_conflicts_on_update="OVERWRITE",
             depends_on=after,
         )
+        # They were added last. A program may add more afterwards.
+        self._waits_for_role = (
+            (self.addon.depends_on or [])[-len(self.role.permissions) :] if self.role else []
+        )
 
     def _remove_role(self) -> None:
         """For a default role, when code gives the service account another afterwards."""
         if self.role:
-            # They were added last.
-            self.addon.depends_on = (self.addon.depends_on or [])[: -len(self.role.permissions)]
+            after = self.addon.depends_on or []
+            self.addon.depends_on = [each for each in after if each not in self._waits_for_role]
             self.addon.reset_pod_identity_association()
             self.node.try_remove_child("role")
             self.role = None

@@ -1,9 +1,11 @@
 """What add-ons get without being asked."""
 
 import pytest
-from cdktf import App
+from cdktf import App, TerraformStack
+from cdktf_cdktf_provider_aws.eks_pod_identity_association import EksPodIdentityAssociation
+from cdktf_cdktf_provider_aws.provider import AwsProvider
 
-from constructs_lib import WorkloadRoleConfig
+from constructs_lib import WorkloadRole, WorkloadRoleConfig
 from constructs_lib.catalog.roles import with_default_role
 from stacks import Platform
 from tests.support.synth import reference, stacks_in, synth
@@ -70,3 +72,37 @@ def test_a_role_added_from_code_takes_the_default_ones_place(tmp_path):
     app.synth()
     config = reference(addons={EBS: True}, workload_roles={"ebs": OWN})
     assert stacks_in(app.outdir, config.name)["nodes"].json == synth(config)["nodes"].json
+
+
+def test_a_role_that_a_program_gives_without_the_platform_knowing_is_kept(tmp_path):
+    efs, fsx, arn = "aws-efs-csi-driver", "aws-fsx-csi-driver", "arn:aws:iam::123456789012:role/own"
+    config = reference(addons=dict.fromkeys([EBS, efs, fsx, CLOUDWATCH], True))
+    app = App(outdir=str(tmp_path))
+    platform = Platform(app, config)
+    nodes, cluster = platform.nodes, platform.cluster
+    WorkloadRole(cluster, "own", cluster=cluster.cluster.ref, name="own", config=WorkloadRoleConfig(**OWN))
+    nodes.addons[efs].addon.service_account_role_arn = arn
+    nodes.addons[efs].addon.depends_on = [*nodes.addons[efs].addon.depends_on, "aws_eks_addon.addon_coredns"]
+    nodes.addons[fsx].addon.add_override("service_account_role_arn", arn)
+    elsewhere = TerraformStack(app, "elsewhere")
+    AwsProvider(elsewhere, "aws")
+    EksPodIdentityAssociation(
+        elsewhere,
+        "agent",
+        cluster_name="another",
+        namespace="amazon-cloudwatch",
+        service_account="cloudwatch-agent",
+        role_arn=arn,
+    )
+    app.synth()
+
+    stack = stacks_in(app.outdir, config.name)["nodes"]
+    addons = stack.all("aws_eks_addon")
+    assert [id for id, each in addons.items() if "pod_identity_association" in each] == [
+        f"addon_{CLOUDWATCH}"
+    ]
+    assert list(stack.all("aws_iam_role")) == [f"addon_{CLOUDWATCH}_role"]
+    assert addons[f"addon_{efs}"]["depends_on"] == [
+        *addons[f"addon_{fsx}"]["depends_on"],
+        "aws_eks_addon.addon_coredns",
+    ]

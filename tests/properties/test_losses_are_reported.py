@@ -10,11 +10,12 @@ from constructs_lib import PlatformConfig, load_config
 from constructs_lib.config.findings import has_errors
 from constructs_lib.names import RESTORE_STEP
 from constructs_lib.rules import check
+from eksmith.plan.app import read_stacks
 from eksmith.plan.reports import text
 from eksmith.plan.risks import risks_of
 from eksmith.plan.risks.harmless import harmless_losses
 from tests.support.comparison import between, synthesized
-from tests.support.examples import CONFIGURATIONS
+from tests.support.examples import CONFIGURATIONS, SHARES_EXAMPLES, stacks_of
 
 MUTATIONS = 6
 MAY_BE_HARMLESS = {
@@ -90,12 +91,13 @@ def checked_losses(old, new):
 
 
 @pytest.mark.long
+@SHARES_EXAMPLES
 def test_every_loss_is_harmless_or_in_a_risk():
     losses = set()
     for file in CONFIGURATIONS:
         config = load_config(file)
         changed = mutant(config, random.Random(file.name))
-        original, mutated = synthesized(config), synthesized(changed)
+        original, mutated = read_stacks(stacks_of(file)[0].folder.parents[1]), synthesized(changed)
         try:
             losses |= checked_losses(original, mutated) | checked_losses(mutated, original)
             assert risks_of(between(original, original)) == []

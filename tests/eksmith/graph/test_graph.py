@@ -107,6 +107,8 @@ def test_a_mistake_is_named_without_a_traceback(tmp_path):
 
 
 APP = """
+import shutil
+
 from cdktf import App, TerraformOutput, TerraformStack
 from constructs_lib import load_config
 from stacks import Platform
@@ -118,7 +120,10 @@ billing = platform.add_stack("billing", after=["nodes"])
 billing.read("vpc", "vpc_id")
 TerraformOutput(TerraformStack(app, "plain"), "id", value=platform.network.vpc_id)
 app.synth()
+shutil.copytree(app.outdir, "saved")
 """
+REPLAY = 'import os, shutil; shutil.copytree("saved", os.environ["CDKTF_OUTDIR"], dirs_exist_ok=True)'
+"""An app that writes the same stacks again, without a second synth."""
 
 
 def draw(folder, *options):
@@ -147,6 +152,7 @@ def test_the_stacks_that_an_app_adds_are_drawn(tmp_path):
         ("atlas-dev-vpc", "-->", "plain"),
     }
     assert draw(tmp_path, "--only=stacks", f"--config={file}")[0] == built_in | added
+    (tmp_path / "main.py").write_text(REPLAY)
     assert draw(tmp_path, "--only=stacks", f"--config={file}", "--no-app")[0] == built_in
     without_a_file, _ = draw(tmp_path)
     assert without_a_file > built_in | added | {("atlas-dev-2-nodes", "-.->", "atlas-dev-2-other")}

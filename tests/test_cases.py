@@ -19,7 +19,9 @@ CASES = {
     "old-family": f"# expected: accepted\n{START}node_groups: {{a: {{instance_types: f1.2xlarge}}}}",
 }
 if folder := os.environ.get("EKSMITH_TEST_CASES"):
-    CASES |= {file.name: file.read_text(encoding="utf-8") for file in sorted(Path(folder).glob("*.yaml"))}
+    files = sorted(Path(folder).glob("*.yaml"))
+    assert files, f"{folder} has no *.yaml"
+    CASES |= {file.name: file.read_text(encoding="utf-8") for file in files}
 
 # The worst finding that `check` may give. What a plan or a construct does is for other tests.
 ALLOWED = {

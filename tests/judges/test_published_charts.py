@@ -1,6 +1,7 @@
 """Our values and policies against those that the charts' projects publish.
 
 EKSMITH_TEST_CHARTS names a folder with a folder for each chart, which holds its values.yaml.
+The repository has no copy of the charts, so without that variable pytest skips the two tests that read them.
 """
 
 import json
@@ -20,6 +21,7 @@ from tests.support.synth import synth
 
 FOLDER = Path(os.environ.get("EKSMITH_TEST_CHARTS") or os.devnull)
 CHARTS = [entry.name for entry in CONTROLLERS.values() if (FOLDER / entry.name / "values.yaml").exists()]
+assert CHARTS or str(FOLDER) == os.devnull, f"{FOLDER} has no CHART/values.yaml"
 POLICIES = {
     partition: file
     for partition, suffix in {"aws": "", "aws-cn": "_cn", "aws-us-gov": "_us-gov"}.items()

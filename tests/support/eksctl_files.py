@@ -11,11 +11,10 @@ from eksmith.importing.report import import_files
 from tests.support.settings import ADMIN
 
 OWN = sorted((Path(__file__).parents[1] / "eksmith/importing/eksctl/files").glob("*.yaml"))
-SAMPLES = (
-    sorted(Path(folder, "eksctl").glob("*.yaml"))
-    if (folder := os.environ.get("EKSMITH_TEST_SAMPLES"))
-    else []
-)
+SAMPLES = []
+if folder := os.environ.get("EKSMITH_TEST_SAMPLES"):
+    SAMPLES = sorted(Path(folder, "eksctl").glob("*.yaml"))
+    assert SAMPLES, f"{folder} has no eksctl/*.yaml"
 ANSWERS = Answers(admins=[ADMIN], public_access_cidrs=["44.1.2.0/24"])
 
 

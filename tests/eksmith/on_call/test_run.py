@@ -25,8 +25,9 @@ def says_its_id(invocation):
     invocation.end("Success", 0, invocation.instance.id.encode())
 
 
-def test_100_nodes_take_two_commands_and_one_read_each_though_ssm_throttles(fleet, agent, monkeypatch):
-    ids, asked, throttled, ran = fleet.launch(100), Counter(), Counter(), []
+@pytest.mark.long
+def test_500_nodes_take_ten_commands_and_one_read_each_though_ssm_throttles(fleet, agent, monkeypatch):
+    ids, asked, throttled, ran = fleet.launch(500), Counter(), Counter(), []
 
     def is_throttled(operation):
         # The second to seventh sends outlast botocore's own retries.
@@ -43,7 +44,7 @@ def test_100_nodes_take_two_commands_and_one_read_each_though_ssm_throttles(flee
     assert {id: node["stdout"] for id, node in by_id(result).items()} == {id: id for id in ids}
     assert sorted(ran) == sorted(ids)
     # Each command is listed once before it is visible, and then in two pages.
-    assert asked - throttled == {"SendCommand": 2, "ListCommandInvocations": 6, "GetCommandInvocation": 100}
+    assert asked - throttled == {"SendCommand": 10, "ListCommandInvocations": 30, "GetCommandInvocation": 500}
     assert all(throttled[operation] for operation in asked)
     monkeypatch.setattr(run_command, "is_throttled", lambda _: False)
     with refused("ValidationException", "50"):

@@ -30,17 +30,10 @@ _CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 _SECONDS_FOR_A_CRD = 30
 
 
-class ExplainingApi(Api):
-    def ask(self, method: str, path: str, body: object, kind: str = "application/json") -> tuple[int, str]:
-        """The status, with the server's reason if it refuses."""
-        connection = self._connection()
-        try:
-            headers = {"Authorization": f"Bearer {self._token}", "Content-Type": kind}
-            connection.request(method, path, json.dumps(body, ensure_ascii=False).encode(), headers)
-            response = connection.getresponse()
-            return response.status, _reason_in(response.read())
-        finally:
-            connection.close()
+def _send(api: Api, method: str, path: str, body: object, kind: str = "application/json") -> tuple[int, str]:
+    """The status, with the server's reason if it refuses."""
+    status, answer = api.request(method, path, json.dumps(body, ensure_ascii=False), kind)
+    return status, _reason_in(answer)
 
 
 def _reason_in(answer: bytes) -> str:
@@ -73,10 +66,10 @@ def _collection(api: Api, body: Any, seconds: float) -> str:
         time.sleep(1)
 
 
-def validate(api: ExplainingApi, body: Any, seconds: float = _SECONDS_FOR_A_CRD) -> None:
+def validate(api: Api, body: Any, seconds: float = _SECONDS_FOR_A_CRD) -> None:
     """Helm lets the server drop unknown fields. A strict dry run doesn't, whether or not the object exists."""
     path = f"{_collection(api, body, seconds)}?dryRun=All&fieldValidation=Strict"
-    status, reason = api.ask("POST", path, body)
+    status, reason = _send(api, "POST", path, body)
     what = f"the {body['kind']} {body['metadata']['name']}"
     if status == 400 or "strict decoding error" in reason:
         raise StepError(f"Kubernetes refuses {what}: {reason}. Correct the manifest, and deploy again.")
@@ -95,14 +88,14 @@ def _is_anothers(api: Api, name: str) -> bool:
     return True
 
 
-def apply_crds(api: ExplainingApi, documents: list[Any], *, only_own: bool = False) -> None:
+def apply_crds(api: Api, documents: list[Any], *, only_own: bool = False) -> None:
     """As `kubectl apply --server-side` does. They belong to no release, so removing a chart deletes no data."""
     crds = [each for each in documents if each and each.get("kind") == "CustomResourceDefinition"]
     if only_own:
         crds = [each for each in crds if not _is_anothers(api, each["metadata"]["name"])]
     for crd in crds:
         path = f"{_CRDS}/{quote(crd['metadata']['name'])}?fieldManager=eksmith&force=true"
-        status, reason = api.ask("PATCH", path, crd, "application/apply-patch+yaml")
+        status, reason = _send(api, "PATCH", path, crd, "application/apply-patch+yaml")
         if status >= 300:
             raise StepError(f"Kubernetes refuses the CRD {crd['metadata']['name']}: {reason}")
     for spec in (crd["spec"] for crd in crds):
@@ -122,9 +115,9 @@ def _unpack_crds() -> Any:
         ) from None
 
 
-def _connect(endpoint: str, authority: str) -> ExplainingApi:
+def _connect(endpoint: str, authority: str) -> Api:
     arguments = json.loads(Path(__file__).with_name(TOKEN_ARGUMENTS_FILE).read_text())
-    return ExplainingApi(endpoint, authority, fetch_token(arguments), timeout=60)
+    return Api(endpoint, authority, fetch_token(arguments), timeout=60)
 
 
 def main(endpoint: str, authority: str, action: str) -> None:

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+from contextlib import closing
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -46,21 +47,31 @@ class Api:
     def call(
         self, method: str, path: str, body: object = None, kind: str = "application/json"
     ) -> tuple[int, Any]:
-        connection = self._connection()
-        try:
-            headers = {"Authorization": f"Bearer {self._token}", "Content-Type": kind}
-            connection.request(method, path, None if body is None else json.dumps(body), headers)
-            response = connection.getresponse()
-            text = response.read()
-            return response.status, json.loads(text) if response.status < 300 else None
-        finally:
-            connection.close()
+        """The status, and the JSON that a successful request returns."""
+        status, answer = self.request(method, path, None if body is None else json.dumps(body), kind)
+        return status, json.loads(answer) if status < 300 else None
 
-    def _connection(self) -> http.client.HTTPSConnection:
-        """Takes the same way as Terraform's providers do."""
+    def request(
+        self,
+        method: str,
+        path: str,
+        text: str | None = None,
+        kind: str = "application/json",
+        *,
+        timeout: float | None = None,
+        most_bytes: int | None = None,
+    ) -> tuple[int, bytes]:
+        with closing(self._connection(timeout or self._timeout)) as connection:
+            headers = {"Authorization": f"Bearer {self._token}", "Content-Type": kind}
+            connection.request(method, path, None if text is None else text.encode(), headers)
+            response = connection.getresponse()
+            return response.status, response.read(most_bytes)
+
+    def _connection(self, timeout: float) -> http.client.HTTPSConnection:
+        """Uses the same proxy as Terraform's providers."""
         proxy = urlsplit(self._proxy_url or os.environ.get("KUBE_PROXY_URL") or _system_proxy(self.host))
         host, port = (proxy.hostname, proxy.port or 80) if proxy.hostname else (self.host, self.port)
-        connection = http.client.HTTPSConnection(host, port, timeout=self._timeout, context=self._tls)
+        connection = http.client.HTTPSConnection(host, port, timeout=timeout, context=self._tls)
         if proxy.hostname:
             login = base64.b64encode(unquote(f"{proxy.username}:{proxy.password or ''}").encode()).decode()
             headers = {"Proxy-Authorization": f"Basic {login}"} if proxy.username else {}

@@ -77,14 +77,8 @@ def manifest_documents(manifest: str) -> list[str]:
 
 
 def create_from_yaml(api: Api, collection: str, text: str) -> int:
-    """Gives the status. `Api.call` sends only JSON."""
-    connection = api._connection()
-    try:
-        headers = {"Authorization": f"Bearer {api._token}", "Content-Type": "application/yaml"}
-        connection.request("POST", f"{collection}?fieldManager={RESTORER}", text.encode(), headers)
-        return connection.getresponse().status
-    finally:
-        connection.close()
+    """Returns the HTTP status."""
+    return api.request("POST", f"{collection}?fieldManager={RESTORER}", text, "application/yaml")[0]
 
 
 def give_to_release(api: Api, path: str, namespace: str, name: str, **annotations: str) -> tuple[int, Any]:

@@ -3,7 +3,7 @@
 import base64
 import http.client
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import Any, Self
 from urllib.parse import parse_qsl, urlencode
 
@@ -14,8 +14,8 @@ from eksmith.aws.failures import error_code, is_denied
 from eksmith.aws.session import Aws
 from eksmith.errors import UserError
 
-_PATIENCE_SECONDS = 5
-_DOWNLOAD_PATIENCE_SECONDS = 60
+_TIMEOUT_SECONDS = 5
+_DOWNLOAD_TIMEOUT_SECONDS = 60
 _PAGE_SIZE = 500
 
 
@@ -51,7 +51,7 @@ class ClusterApi:
             raise ApiUnavailableError(f"the cluster is {cluster['status']}")
         authority, token = cluster["certificateAuthority"]["data"], _token(aws, name)
         with _reaching():
-            return cls(Api(cluster["endpoint"], authority, token, _PATIENCE_SECONDS))
+            return cls(Api(cluster["endpoint"], authority, token, _TIMEOUT_SECONDS))
 
     def get(self, path: str) -> Any:
         """None if there is no such object."""
@@ -67,14 +67,13 @@ class ClusterApi:
             return self._api.call(method, path, body)[0]
 
     def download(self, path: str, most_bytes: int) -> bytes:
-        """For what isn't JSON, which is all that `Api.call` reads."""
-        with _reaching(), closing(self._api._connection()) as connection:
-            connection.timeout = _DOWNLOAD_PATIENCE_SECONDS
-            connection.request("GET", path, headers={"Authorization": f"Bearer {self._api._token}"})
-            response = connection.getresponse()
-            if response.status != 200:
-                raise _refusal(response.status, path)
-            return response.read(most_bytes)
+        with _reaching():
+            status, content = self._api.request(
+                "GET", path, timeout=_DOWNLOAD_TIMEOUT_SECONDS, most_bytes=most_bytes
+            )
+        if status != 200:
+            raise _refusal(status, path)
+        return content
 
     def items(self, path: str) -> Iterator[Any]:
         """Every page of a collection. A kind that isn't installed has no items."""

@@ -1,5 +1,6 @@
 """With `cluster.existing`, what the owner installed without Helm or EKS is neither replaced nor adopted."""
 
+import json
 from functools import cache
 from urllib.parse import unquote
 
@@ -84,9 +85,9 @@ def test_only_new_crds_and_eksmiths_own_are_applied():
             manager = managers.get(path.rpartition("/")[2])
             return (200, {"metadata": {"managedFields": [{"manager": manager}]}}) if manager else (404, None)
 
-        def ask(self, _method, _path, body, _kind):
-            applied.append(body["metadata"]["name"])
-            return 200, ""
+        def request(self, _method, _path, text, _kind):
+            applied.append(json.loads(text)["metadata"]["name"])
+            return 200, b"{}"
 
     crds = [
         {"kind": "CustomResourceDefinition", "metadata": {"name": name}, "spec": {"versions": []}}

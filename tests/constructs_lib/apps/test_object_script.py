@@ -30,12 +30,12 @@ class Throttling(BaseHTTPRequestHandler):
         self.wfile.write(text.encode())
 
 
-class PlainApi(object_script.ExplainingApi):
+class PlainApi(object_script.Api):
     def __init__(self, port):
-        self.port, self._token = port, "token"
+        self.port, self._token, self._timeout = port, "token", 10
 
-    def _connection(self):
-        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=10)
+    def _connection(self, timeout):
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=timeout)
 
 
 def test_a_refusal_in_plain_text_is_reported():

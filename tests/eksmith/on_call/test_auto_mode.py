@@ -1,10 +1,8 @@
 """The commands on an Auto Mode node: EC2 and S3 are the emulator's, and the test plays the API and the node's agent."""
 
-import io
 import json
 import tarfile
 from pathlib import Path
-from types import SimpleNamespace
 from urllib.request import Request, urlopen
 
 import boto3
@@ -20,8 +18,6 @@ ARCHIVE = b"\x1f\x8b the agent's archive"
 
 class Cluster:
     """Stands for `Api`."""
-
-    _token = "token"
 
     def __init__(self, node):
         self.node, self.diagnostic, self.reason, self.files = node, None, "Success", {}
@@ -45,13 +41,8 @@ class Cluster:
         state = {"completed": {"reason": self.reason, "message": "disk full"}}
         self.diagnostic = body | {"status": {"captureStatuses": [{"type": "Log", "state": state}]}}
 
-    def _connection(self):
-        asked = []
-        return SimpleNamespace(
-            request=lambda _, path, headers: asked.append(path),
-            getresponse=lambda: SimpleNamespace(status=200, read=io.BytesIO(self.files[asked[0]]).read),
-            close=lambda: None,
-        )
+    def request(self, _method, path, *, timeout, most_bytes):
+        return 200, self.files[path][:most_bytes]
 
 
 @pytest.fixture

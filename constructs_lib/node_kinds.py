@@ -25,7 +25,7 @@ class Kind:
     on_ec2: bool = True
     """Only then is there a host, with an SSM agent, an sshd and the policies of `nodes.policies`."""
     managed_by_eks: bool = False
-    """EKS makes the role's access entry and any instance profile, picks the AMI, and judges labels and tags."""
+    """EKS makes the role's access entry and any instance profile, picks the AMI, and validates labels and tags."""
     policies: tuple[str, ...] = EC2_NODE_POLICIES
     """AWS's own, on the role."""
     username: str = "system:node:{{EC2PrivateDNSName}}"
@@ -98,7 +98,7 @@ def kind_of(machine: MachineConfig) -> Kind:
 
 
 def eks_makes_entry(machine: MachineConfig) -> bool:
-    """Whether EKS makes the access entry that these nodes need. It takes any custom AMI for Linux."""
+    """Whether EKS makes the access entry that these nodes need. It assumes that a custom AMI is Linux."""
     if not (isinstance(machine, NodeGroupConfig) and kind_of(machine).managed_by_eks):
         return False
     return not (machine.is_windows and machine.joins_by_itself)

@@ -37,7 +37,7 @@ class BuiltInStack:
     needs: tuple[str, ...] = ()
     """The stacks that must precede it."""
     reads: Mapping[str, Condition] = field(default_factory=dict)
-    """Those whose outputs it reads, and when. A test holds this to what is synthesized."""
+    """The stacks whose outputs it reads, and when. A test compares this with what is synthesized."""
     is_on: Condition = _always
     """A stack that is off still exists, without resources, so that a deploy removes them."""
     exists: Condition = _always

@@ -1,4 +1,4 @@
-"""What a synth needs of the machine, asked without starting Node."""
+"""Checks that this machine can run a synth, without starting Node."""
 
 import os
 import shutil
@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def missing_node(environment: Mapping[str, str]) -> str | None:
-    """What is wrong and how to mend it, or None."""
+    """What is wrong and how to fix it, or None."""
     node = environment.get("JSII_NODE", "node")
     if shutil.which(node, path=environment.get("PATH")):
         return None

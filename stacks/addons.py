@@ -14,7 +14,7 @@ from stacks.base import PlatformStack
 
 
 def add_addons(stack: PlatformStack, names: Sequence[str], after: Sequence[Dependency]) -> dict[str, Addon]:
-    """Each follows those of them that it needs."""
+    """Each add-on depends on `after`, and on the add-ons among `names` that it needs."""
     config = stack.config
     needs = {name: [each for each in addon_entry(name).needs if each in names] for name in names}
     addons: dict[str, Addon] = {}

@@ -69,9 +69,9 @@ class AppsStack(PlatformStack[AppsOutputs]):
         self._build()
 
     def _build(self) -> None:
-        """What the configuration has and the stack doesn't yet. A method of `Platform` may have added to it."""
+        """Builds what the stack doesn't have yet. `Platform`'s `add_` methods call it again."""
         self._build_controllers()
-        self._build_users_things()
+        self._build_applications()
         late = [name for name in self.config.enabled_addons if comes_with_apps(self.config, name)]
         if late := [name for name in late if name not in self.addons]:
             self.addons |= add_addons(self, late, [*self._before_users, *self.charts.values()])
@@ -98,8 +98,8 @@ class AppsStack(PlatformStack[AppsOutputs]):
         ):
             follow(each, self._before_users)
 
-    def _build_users_things(self) -> None:
-        """Those of the configuration that the stack doesn't have yet."""
+    def _build_applications(self) -> None:
+        """Builds the namespaces, service accounts, charts and manifests that the stack doesn't have yet."""
         config = self.config
         for name in sorted(config.namespaces.keys() - self.namespaces.keys()):
             self.namespaces[name] = Namespace(

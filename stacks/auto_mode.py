@@ -30,12 +30,13 @@ def guard_auto_mode(
 
 
 def _require_subnets_first(stack: TerraformStack, name: str, exists: str, subnet_ids: Iterable[str]) -> None:
-    """The built-in pools keep the subnets that the cluster had when they began, and the provider moves it later."""
+    """The built-in pools keep the cluster's subnets of when they were turned on. The provider changes subnets later."""
     has_pools = "try(length(self.compute_config[0].node_pools), 0) > 0"
     others = f"setsubtract(self.vpc_config[0].subnet_ids, [{', '.join(map(term, subnet_ids))}])"
     condition = must_hold(
         f"{has_pools} || length({others}) == 0",
-        "Auto Mode's built-in pools would launch nodes in the control plane's subnets, which have no route out."
+        "Auto Mode's built-in pools would launch nodes in the control plane's subnets, which have no route to"
+        " the internet."
         " Deploy once with `auto_mode: {node_pools: []}`, which moves the cluster to the private subnets."
         " Then remove `node_pools` and deploy again.",
     )
@@ -48,9 +49,10 @@ def _require_no_other_nodes(stack: TerraformStack, name: str) -> None:
     """This stack deploys first, and would take the CNI from nodes that still run."""
     condition = must_hold(
         "length(self.ids) == 0",
-        "cluster.auto_mode turns off the default node group, Karpenter and their add-ons, but"
-        " ${length(self.ids)} such nodes still run. To keep them, write `node_groups` and `karpenter`. To remove"
-        " them, deploy once with vpc-cni, kube-proxy, coredns and eks-pod-identity-agent listed under `addons`.",
+        "${length(self.ids)} nodes outside Auto Mode are still running, and this deploy would remove the add-ons that"
+        " they need. cluster.auto_mode turns off the default node group, Karpenter and their add-ons. To keep the"
+        " nodes, add `node_groups` and `karpenter` to the configuration. To remove the nodes, deploy once with"
+        " vpc-cni, kube-proxy, coredns and eks-pod-identity-agent listed under `addons`.",
     )
     tags = {f"tag:{CLUSTER_TAG}": [name], "tag-key": [f"kubernetes.io/cluster/{name}"]}
     data_source(stack, "aws_instances", "outside_auto_mode", condition, filter=tags)

@@ -123,7 +123,7 @@ class PlatformStack(ReadableStack, Generic[Own]):
             self._guard.keep_existing(kind)
         # In every stack: a destroy runs backwards, and would reach the cluster with its nodes already gone.
         self.protection = refuse_destroy(self) if config.protect else None
-        # S3 lock files came with 1.10.
+        # S3 lock files need Terraform 1.10.
         self.add_override("terraform.required_version", ">= 1.10")
         if config.aws.provider_version:
             self.add_override("terraform.required_providers.aws.version", config.aws.provider_version)
@@ -168,7 +168,7 @@ class PlatformStack(ReadableStack, Generic[Own]):
         if (stack, output) not in self._tokens:
             defaults = self._readable(stack)
             if output not in defaults:
-                known = ", ".join(defaults) or "none: call its export first"
+                known = ", ".join(defaults) or "none yet. Call its export method first"
                 raise ValueError(f"the {stack} stack has no output {output}. It has {known}")
             if stack not in self._upstream:
                 name = stack_name(self.config.name, stack)
@@ -225,13 +225,13 @@ class PlatformStack(ReadableStack, Generic[Own]):
             apply_overrides(self)
 
     def _node_network(self) -> tuple[ClusterRef, list[str]]:
-        """The cluster as new nodes see it, and their other security groups."""
+        """The cluster with the security group that new nodes share, and the nodes' other security groups."""
         cluster = self.cluster_ref
         if not self.config.cluster.existing:
             return cluster, [self.read("cluster", "node_security_group_id")]
         from stacks.existing.lookups import shared_security_group
 
-        # In place of EKS's: the load balancer controller refuses a node with two groups tagged for the cluster.
+        # It replaces EKS's own: the load balancer controller refuses a node with two that are tagged for the cluster.
         shared = shared_security_group(self, self.config, cluster.security_group_id)
         return replace(cluster, security_group_id=shared), []
 
@@ -243,7 +243,7 @@ class PlatformStack(ReadableStack, Generic[Own]):
         )
 
     def _add_cluster_providers(self) -> None:
-        """Even while nothing uses them: Terraform needs a provider to remove what it made."""
+        """They are added even if nothing uses them, since Terraform needs a provider to delete what it created."""
         self.helm = helm_provider(self, self.cluster_ref, self.identity)
         self.kubernetes = kubernetes_provider(self, self.cluster_ref, self.identity)
 
@@ -252,8 +252,8 @@ class PlatformStack(ReadableStack, Generic[Own]):
         if stack not in (preceding := self._order.preceding(self)):
             earlier = ", ".join(sorted(preceding)) or "no stack"
             raise ValueError(
-                f"the {self.kind} stack can't read from the {stack} stack, since it follows only {earlier}."
-                " If it is your own stack, add the other one to its `after`"
+                f"the {self.kind} stack can't read from the {stack} stack, because it doesn't deploy after it."
+                f" It deploys after {earlier}. For a stack of your own, add {stack} to `after`"
             )
         if stack in self._order.stacks:
             return self._order.stacks[stack]._defaults
@@ -272,12 +272,15 @@ class PlatformStack(ReadableStack, Generic[Own]):
             declared = self.outputs_type.__name__
             raise ValueError(f"the {self.kind} stack has no output {name}: declare it in {declared}")
         elif self._is_read:
-            raise ValueError(f"{what} comes too late: export it before another stack reads from this one")
+            raise ValueError(
+                f"{what} comes too late, because another stack has already read this stack's outputs."
+                " Export it before that, or declare it in a subclass of Outputs"
+            )
 
     def _mistakes(self) -> Iterator[str]:
         yield from super()._mistakes()
         if self._defaults and not self._outputs:
-            yield f"this stack declares {self.outputs_type.__name__}, but exports nothing: call its export"
+            yield f"this stack declares {self.outputs_type.__name__}, but exports nothing. Call its export method"
 
 
 def _as_text(value: OutputValue) -> str:

@@ -173,9 +173,9 @@ class ClusterStack(PlatformStack[ClusterOutputs]):
         }
         if config.cluster.role:
             # The guard needs a role of ours that lasts as long as the cluster.
-            witness, cluster = self.node_roles["managed"].role, self.cluster.cluster
-            cluster.depends_on = [*(cluster.depends_on or ()), address(witness)]
-            exists = guard(witness)
+            node_role, cluster = self.node_roles["managed"].role, self.cluster.cluster
+            cluster.depends_on = [*(cluster.depends_on or ()), address(node_role)]
+            exists = guard(node_role)
         if config.cluster.auto_mode:
             from stacks.auto_mode import guard_auto_mode
 

@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 
 
 def add_controllers(stack: "AppsStack", built: Mapping[str, Controller]) -> dict[str, Controller]:
-    """Builds those of the stack's configuration that aren't `built` yet. Gives them all, by key."""
+    """Builds the configuration's controllers that aren't in `built`. Returns all of them, by key."""
     config = with_device_plugin(stack.config)
     wanted = {each.key: each for each in app_controllers(config)}
     controllers = dict(built)
     for key, made in built.items():
-        # The device plugin may have come unasked, before a program gave its own.
+        # The device plugin may have been added automatically, before the program added its own.
         if key not in wanted or wanted[key].config != made.config:
             stack.node.try_remove_child(controllers.pop(key).node.id)
     first: list[Dependency] = []

@@ -32,14 +32,14 @@ class EiceStack(PlatformStack[EiceOutputs]):
             self.export()
             return
         is_existing = config.cluster.existing
-        node_group = "${each.value}" if is_existing else self.read("cluster", "node_security_group_id")
+        security_group = "${each.value}" if is_existing else self.read("cluster", "node_security_group_id")
         self.endpoint = InstanceConnectEndpoint(
             self,
             "eice",
             cluster=self.cluster_ref,
             vpc_id=self.read("vpc", "vpc_id"),
             subnet_id=self.read_key("vpc", "private_subnet_ids", config.home_zone),
-            node_security_group_id=node_group,
+            node_security_group_id=security_group,
             instance_tags=self._instance_tags,
             existing=config.access.eice.existing,
             operator_role_arns=config.access.operator_roles,

@@ -54,7 +54,8 @@ def _require_access_entries(stack: PlatformStack, role: "GroupRole") -> None:
         mode = f"{live_cluster(stack, stack.config)}.access_config[0].authentication_mode"
         message = (
             f"Nodes with the role {role.name} need an access entry, and this cluster uses only aws-auth."
-            " Change its authentication mode to API_AND_CONFIG_MAP, or put the policies in nodes.policies."
+            " Change its authentication mode to API_AND_CONFIG_MAP, or use the shared node role, and put"
+            " the policies in nodes.policies."
         )
         condition = {"condition": f'${{{mode} != "CONFIG_MAP"}}', "error_message": message}
         role.entry.entry.add_override("lifecycle.precondition", [condition])
@@ -104,8 +105,8 @@ def keep_class_roles(stack: PlatformStack, roles: Mapping[str, "GroupRole"]) -> 
     )
     message = (
         f'The node class ${{join(", ", {leaving})}} would lose its role while its nodes still use it.'
-        " Keep the role: put `role` back as it was, or write own_role: true in place of the last policy."
-        " To change the role, rename the class."
+        " If you changed `role`, change it back. If you removed the last policy, set `own_role: true` to keep the role."
+        " To move the nodes to another role, rename the node class."
     )
     marks = cast(DataAwsSsmParametersByPath, stack.node.find_child("karpenter_in_use"))
     marks.lifecycle = refuse_unless(must_hold(f"length({leaving}) == 0", message))

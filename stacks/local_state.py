@@ -1,4 +1,4 @@
-"""Warns of a plain stack that keeps its state in a local file, unasked, beside a platform whose state is in S3."""
+"""Warns if a plain stack falls back to a local state file while the platform's state is in S3."""
 
 from functools import cache
 from pathlib import Path
@@ -13,7 +13,7 @@ from stacks.readable_stack import Validation
 
 @cache
 def warn_of_local_state(app: Construct) -> None:
-    """At synth, when every stack has its backend. Once an app."""
+    """Warns at synth, when every stack has its backend. The cache adds the check to each app only once."""
 
     def warn() -> list[str]:
         for stack in app.node.find_all():
@@ -22,10 +22,10 @@ def warn_of_local_state(app: Construct) -> None:
             if file := _default_state_file(stack):
                 show_warning(
                     stack,
-                    f"warning: the stack {stack.node.path} has no backend, so its state is in {file.name},"
-                    " on this machine alone, while the platform's is in S3\n"
-                    "  fix: make it with platform.add_stack, or give it a backend;"
-                    f' LocalBackend(stack, path="{file.name}") keeps the file where it is',
+                    f"warning: the stack {stack.node.path} has no backend, so its state is only in the local file"
+                    f" {file.name}, while the platform's state is in S3\n"
+                    "  fix: create the stack with platform.add_stack, or give it a backend."
+                    f' To keep the file, add LocalBackend(stack, path="{file.name}")',
                 )
         return []
 

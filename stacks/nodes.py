@@ -109,7 +109,7 @@ class NodesStack(PlatformStack[NodesOutputs]):
             self.node.try_remove_child(self.addons.pop(name).node.id)
 
     def _remove_needless_roles(self) -> None:
-        """A service account takes one association, and code may have given it another."""
+        """A service account can have only one Pod Identity association, and code may have given it another."""
         for name, addon in self.addons.items():
             if with_default_role(self.config, name).role is None:
                 addon._remove_role()
@@ -155,7 +155,7 @@ class NodesStack(PlatformStack[NodesOutputs]):
                 )
 
     def _add_roles(self) -> dict[NodeKind, list[Dependency]]:
-        """Gives what each kind of group must depend on."""
+        """Returns what each kind of node group must depend on."""
         from stacks.existing.node_roles import add_node_role
 
         used, joining = {kind_of(group) for group in self.config.node_groups.values()}, {}

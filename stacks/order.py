@@ -32,7 +32,7 @@ def class_of(stack: BuiltInStack) -> Any:
 
 
 class StackOrder:
-    """A built-in stack can be followed whether it is in the app yet, joins it later, or is another app's."""
+    """A stack can deploy after a built-in one that is in the app already, is added later, or is in another app."""
 
     def __init__(self, scope: Construct, config: PlatformConfig) -> None:
         self._scope, self._platform = scope, config.name
@@ -63,7 +63,7 @@ class StackOrder:
             if each not in kinds:
                 shown = each.node.id if isinstance(each, Construct) else each
                 raise ValueError(
-                    f"the {kind} stack can't follow {shown!r}, which {self._platform} doesn't have."
+                    f"the {kind} stack can't deploy after {shown!r}, which {self._platform} doesn't have."
                     f" Name one of {', '.join(known)}, or add that stack first"
                 )
         return tuple(dict.fromkeys(kinds[each] for each in listed))

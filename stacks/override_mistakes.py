@@ -1,4 +1,4 @@
-"""What is wrong with `overrides`, judged by the resources that the stacks have and by their providers' bindings."""
+"""Checks `overrides` against the stacks' resources and the providers' bindings."""
 
 import difflib
 from collections.abc import Iterator
@@ -47,8 +47,8 @@ def mistakes(stacks: "list[PlatformStack]") -> Iterator[Finding]:
 
 
 def _meant(address: str, blocks: dict[str, Any], stacks: "list[PlatformStack]") -> str:
-    if homes := [stack.kind for stack in stacks if address in blocks_of(stack)]:
-        return f"it is in another stack: move it to overrides.{homes[0]}"
+    if others := [stack.kind for stack in stacks if address in blocks_of(stack)]:
+        return f"it is in another stack: move it to overrides.{others[0]}"
     type = address.rpartition(".")[0]
     namesakes = [each for each in blocks if each.rpartition(".")[0] == type]
     if guesses := difflib.get_close_matches(
@@ -66,7 +66,7 @@ def _in_block(
         here, old, argument = (*at, name), ours.get(name), (known or {}).get(name)
         if known and not argument:
             guess = nearest(name, known)
-            fix = f"did you mean {guess}?" if guess else f"remove it; the arguments are {', '.join(known)}"
+            fix = f"did you mean {guess}?" if guess else f"remove it. The arguments are {', '.join(known)}"
             yield here, f"{owner} has no argument {quoted(name)}", fix
         elif value is None:
             if argument and argument.is_required:
@@ -89,7 +89,7 @@ def _in_block(
                 yield from _in_block(None, item, inner, name, (*here, index))
     required = [name for name, each in (known or {}).items() if each.is_required]
     if not ours and (missing := [name for name in required if name not in theirs]):
-        yield at, f"{owner} requires {', '.join(missing)}", "add what is missing"
+        yield at, f"{owner} requires {', '.join(missing)}", "add the missing arguments"
 
 
 def _fits(value: Any, argument: Argument) -> bool:

@@ -1,4 +1,4 @@
-"""Lays the file's `overrides` over a stack's Terraform arguments.
+"""Merges the file's `overrides` into a stack's Terraform arguments.
 
 `python -m stacks.overrides FILE` prints their mistakes as JSON, for `eksmith check`, which can't import this.
 """
@@ -24,7 +24,7 @@ _ADDED_TO_OURS = (("depends_on",), ("lifecycle", "ignore_changes"), ("lifecycle"
 
 
 class OverrideError(ConfigError, SystemExit):
-    """`load_or_exit` can't find these. So where nothing catches it, it too prints the findings and exits."""
+    """Raised once the stacks exist, too late for `load_or_exit`. Uncaught, it exits without a traceback."""
 
     def __init__(self, findings: Iterable[Finding]) -> None:
         super().__init__(findings)
@@ -41,36 +41,36 @@ def apply_overrides(stack: "PlatformStack") -> None:
     for address, arguments in stack.config.overrides[stack.kind].items():
         at = address if address.startswith("data.") else f"resource.{address}"
         for name, value in arguments.items() if address in blocks else ():
-            laid = _laid(blocks[address].get(name), value, (name,))
+            merged = _merged(blocks[address].get(name), value, (name,))
             # CDKTF would join lists, merge mappings and drop empty ones, but takes a token as it is.
             # Tags are left to it, so that those which an aspect adds later are kept.
-            is_whole = isinstance(laid, dict | list) and not _only_adds_text(laid, value)
-            stack.add_override(f"{at}.{name}", Token.as_string(laid) if is_whole else laid)
+            is_whole = isinstance(merged, dict | list) and not _only_adds_text(merged, value)
+            stack.add_override(f"{at}.{name}", Token.as_string(merged) if is_whole else merged)
 
 
-def _laid(ours: Any, theirs: Any, path: tuple[str, ...]) -> Any:
+def _merged(ours: Any, theirs: Any, path: tuple[str, ...]) -> Any:
     if path in _ADDED_TO_OURS and theirs is not None and theirs != "all":
-        added = [_laid(None, each, ()) for each in (theirs if isinstance(theirs, list) else [theirs])]
+        added = [_merged(None, each, ()) for each in (theirs if isinstance(theirs, list) else [theirs])]
         return (
             ours if ours == "all" else [*(ours or []), *(each for each in added if each not in (ours or []))]
         )
     if isinstance(theirs, list):
-        return [_laid(None, each, (*path, "")) for each in theirs]
+        return [_merged(None, each, (*path, "")) for each in theirs]
     if not isinstance(theirs, dict):
         return literal(theirs) if isinstance(theirs, str) else theirs
     if isinstance(ours, list) and ours:  # a block that may be repeated, and isn't
-        return [_laid(ours[0], theirs, path)]
-    laid = dict(ours) if isinstance(ours, dict) else {}
+        return [_merged(ours[0], theirs, path)]
+    merged = dict(ours) if isinstance(ours, dict) else {}
     for key, value in theirs.items():
         (written,) = literal_map({key: ""})
-        laid[written] = _laid(laid.get(written), value, (*path, key))
-    return {key: value for key, value in laid.items() if value is not None}
+        merged[written] = _merged(merged.get(written), value, (*path, key))
+    return {key: value for key, value in merged.items() if value is not None}
 
 
-def _only_adds_text(laid: Any, theirs: Any) -> bool:
-    if not (theirs and isinstance(laid, dict)):
+def _only_adds_text(merged: Any, theirs: Any) -> bool:
+    if not (theirs and isinstance(merged, dict)):
         return False
-    return all(isinstance(each, str) for each in (*laid.values(), *theirs.values()))
+    return all(isinstance(each, str) for each in (*merged.values(), *theirs.values()))
 
 
 def _main(file: str) -> None:

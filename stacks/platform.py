@@ -1,4 +1,4 @@
-"""One configuration as its stacks, with short ways to what is in them."""
+"""Builds the stacks of one configuration, with shortcuts to their constructs."""
 
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -228,7 +228,9 @@ class Platform:
                 f"controllers.{key}.enabled is false. Remove this call, or enable the controller"
             )
         if (present := getattr(self.config.controllers, key)) and present.enabled:
-            raise ValueError(f"controllers.{key} is already on: give its settings in one place")
+            raise ValueError(
+                f"controllers.{key} is already on. Remove this call, or remove the key from the configuration"
+            )
         controllers = _changed(self.config.controllers, **{key: config})
         network, needed = (
             self.config.network,
@@ -237,7 +239,8 @@ class Platform:
         missing = sorted(needed.keys() - required_endpoints(self.config).keys() - set(network.endpoints))
         if missing and not network.existing:
             raise ValueError(
-                f"with no NAT, controllers.{key} needs {', '.join(missing)} in network.endpoints"
+                f"controllers.{key} needs VPC endpoints, because there is no NAT gateway."
+                f" Add {', '.join(missing)} to network.endpoints"
             )
         return self._change_apps("controllers", controllers).controllers[key]
 
@@ -249,7 +252,7 @@ class Platform:
         had_apps = self.config.has_apps
         if not had_apps and "apps" in self._stacks:
             raise ValueError(
-                f"{key} need eksmith's apps stack, but one of your stacks is called apps: rename it"
+                f"eksmith needs a stack called apps for {key}, but one of your stacks has that name. Rename yours"
             )
         self._accept(_changed(self.config, **{key: value}))
         self.nodes._leave_addons_to_apps()

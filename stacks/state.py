@@ -73,5 +73,5 @@ class StateStore:
 
 
 def _local_path(name: str) -> str:
-    """Beside the project, as CDKTF has it, and not in the output folder, which is safe to delete."""
+    """In the project's folder, as with plain CDKTF. Not in the output folder, which must be safe to delete."""
     return str(Path(os.environ.get("EKSMITH_STATE_DIR", "")).absolute() / local_state_name(name))

@@ -105,7 +105,7 @@ class HelmChart(BaseConstruct):
         self.release.timeout = config.timeout_seconds
 
     def _copy(self, folder: ChartFolder) -> ChartAddress:
-        """To a path that follows its content, since the provider sees no edit to a chart that stays in place."""
+        """The copy's path has a hash of its content, since the provider doesn't notice edits to a local chart."""
         content = hashlib.sha256(repr(sorted(folder.files.items())).encode()).hexdigest()[:16]
         asset = FilesAsset(self, "files", files=folder.files, version=content)
         return ChartAddress(chart=asset.path, version=literal(folder.version))

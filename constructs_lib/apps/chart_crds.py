@@ -28,9 +28,12 @@ def upgrade_crds(
     secret_keys: Iterable[str] = (),
     depends_on: Sequence[ITerraformDependable] = (),
 ) -> TerraformResource:
-    """A step for the release to follow, which runs whenever the CRDs change. `values` decide which subcharts count."""
-    # The chart may require its secrets, and what is rendered here goes into the state.
-    stand_ins = (nested(key, "secret") for key in secret_keys)
+    """Returns a step that runs whenever the CRDs change. The release must depend on it.
+
+    `values` decide which subcharts are on, and so whose CRDs are applied.
+    """
+    # The chart may require its secrets. They get placeholders, because what is rendered here goes into the state.
+    placeholders = (nested(key, "secret") for key in secret_keys)
     rendered = DataHelmTemplate(
         scope,
         "rendered",
@@ -40,10 +43,10 @@ def upgrade_crds(
         repository=address.repository,
         version=address.version,
         kube_version=cluster.version,
-        values=[literal_yaml(reduce(overlay, stand_ins, values))],
+        values=[literal_yaml(reduce(overlay, placeholders, values))],
     )
     address.sign_in_for(rendered)
-    # yamldecode takes one document, with something in it.
+    # yamldecode reads only one document, and refuses an empty one.
     joined = rf'join("\n---\n", {rendered.fqn}.crds)'
     texts = rf'split("\n---\n", replace({joined}, "/(?m)^---([ \\t].*|\\r)?$/", "---"))'
     documents = f'[for text in {texts} : yamldecode(text) if length(regexall("(?m)^[^#\\\\s-]", text)) > 0]'

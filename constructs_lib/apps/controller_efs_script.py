@@ -15,7 +15,7 @@ def require_no_volumes(aws: Aws, file_system_id: str) -> None:
     """Each claim has an access point, which outlives it under the policy Retain."""
     if points := aws("efs", "describe-access-points", "--file-system-id", file_system_id)["AccessPoints"]:
         raise StepError(
-            f"The file system {file_system_id} was not deleted, since it holds the data of {len(points)} volume(s)."
+            f"The file system {file_system_id} was not deleted, because it has the data of {len(points)} volume(s)."
             " To delete the data, set controllers.efs.reclaim_policy: Delete and destroy again."
             " To keep it, see 'Keep a file system' in docs/controllers.md."
         )

@@ -48,7 +48,7 @@ def storage_class(
 
 
 class FileSystem(BaseConstruct):
-    """Encrypted, and open to the cluster's nodes alone."""
+    """An encrypted EFS file system that only the cluster's nodes can mount."""
 
     def __init__(
         self, scope: Construct, id: str, *, cluster: ClusterRef, vpc_id: str, subnet_ids: Mapping[str, str]

@@ -1,8 +1,8 @@
-"""Has a deploy create again the objects of Helm releases that were deleted by hand.
+"""Makes a deploy recreate the objects of Helm releases that someone deleted by hand.
 
 Terraform can't unpack Helm's list of a release's objects, and reading every kind would slow each plan. So a step
-records the objects in ConfigMaps that they own, and Kubernetes drops an owner once it is deleted. One read a namespace
-then shows what is missing. docs/plans.md says what is covered.
+records the objects in ConfigMaps that they own, and Kubernetes drops an owner once it is deleted. One read per
+namespace then shows what is missing. docs/plans.md says what is covered.
 """
 
 import json
@@ -35,7 +35,7 @@ from constructs_lib.terraform.conditions import warn_unless
 
 
 def warn_plan_role(stack: TerraformStack, config: PlatformConfig) -> None:
-    """Even in an empty stack, whose plan may be removing the last chart."""
+    """Warns that the plan role can't see the releases. An empty stack needs it too: it may be losing its last chart."""
     declare_reads(stack, APPS_IN_USE, cluster_name=config.name, plan_role=config.ci.plan_role)
     if config.ci.plan_role:
         message = f"{RELEASES_UNREADABLE}, so changes made by hand in this stack are unknown. A deploy may undo them."
@@ -50,7 +50,7 @@ def recreate_deleted_objects(
     *,
     guard: TerraformResource,
 ) -> None:
-    """Of `releases`, and of the controllers that earlier stacks install. Call `warn_plan_role` first."""
+    """Covers `releases`, and the controllers that earlier stacks install. Call `warn_plan_role` first."""
     versions = {
         name: f"${{{address(each)}.metadata.revision}}"
         for each in releases

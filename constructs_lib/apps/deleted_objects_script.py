@@ -111,7 +111,7 @@ class Objects:
         return live
 
     def recreate(self, deleted: Sequence[str]) -> None:
-        """A failure doesn't stop the deploy, which may be what mends it. The next plan reports the object again."""
+        """A failure doesn't stop the deploy, which may be what fixes it. The next plan reports the object again."""
         for each in sorted(self._all, key=lambda each: each.kind not in _NEEDED_BY_OTHERS):
             if not set(_names(each)) & set(deleted) or self._live(each):
                 continue
@@ -169,13 +169,14 @@ class Objects:
             status, _ = self._api.call("POST", path, body)
         if status >= 300:
             print(
-                f"Warning: plans won't notice objects deleted from {namespace}: the API answers HTTP {status}."
+                f"Warning: can't write the ConfigMap {namespace}/{_RECORD}: the Kubernetes API answers HTTP {status}."
+                " Plans won't notice objects that are deleted from that namespace."
             )
         return status < 300
 
 
 def _names(each: Declared) -> tuple[str, str]:
-    """As a plan names it, if its kind has a namespace and if it has none."""
+    """Its name in a plan: first for a namespaced kind, then for a cluster-scoped one."""
     return f"{each.kind} {each.namespace}/{each.name}", f"{each.kind} {each.name}"
 
 

@@ -63,19 +63,19 @@ class Manifest(BaseConstruct):
         own_kinds = set(map(kind_defined_by, bodies.values()))
         self.releases: dict[ObjectId, Release] = {}
         earlier = dependables(self, depends_on)
-        in_order = sorted((_step(each, own_kinds), each) for each in bodies)
-        for _, step in groupby(in_order, key=lambda pair: pair[0]):
+        in_order = sorted((_install_phase(each, own_kinds), each) for each in bodies)
+        for _, phase in groupby(in_order, key=lambda pair: pair[0]):
             releases = {
                 each: object_release(
                     self, each, bodies[each], cluster=cluster, wait=config.wait, depends_on=earlier
                 )
-                for _, each in step
+                for _, each in phase
             }
             self.releases |= releases
             earlier = list(releases.values())
 
 
-def _step(each: ObjectId, own_kinds: set[tuple[str, str] | None]) -> int:
+def _install_phase(each: ObjectId, own_kinds: set[tuple[str, str] | None]) -> int:
     """Objects are made in this order, and deleted in reverse."""
     if each.built_in_kind in ("Namespace", "CustomResourceDefinition"):
         return 0

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""What Helm leaves undone, run during a deploy with whichever `python3` is at hand: the standard library only.
+"""Checks a manifest's fields, and applies a chart's CRDs. Helm does neither.
 
-Its arguments are the cluster's endpoint, its certificate authority, and an action.
+A deploy runs it with whichever `python3` is installed, so it uses only the standard library. Its
+arguments are the cluster's endpoint, its certificate authority, and an action.
 """
 
 from __future__ import annotations
@@ -60,7 +61,7 @@ def _collection(api: Api, body: Any, seconds: float) -> str:
                     f"Can't list the kinds in {version}: the Kubernetes API answers HTTP {status}."
                 )
             raise StepError(
-                f"The cluster has no kind {body['kind']} in {version}. Check the spelling. If a chart brings"
+                f"The cluster has no kind {body['kind']} in {version}. Check the spelling. If a chart installs"
                 " its CRD, name that chart in the manifest's `after`."
             )
         time.sleep(1)
@@ -122,7 +123,7 @@ def _connect(endpoint: str, authority: str) -> Api:
 
 def main(endpoint: str, authority: str, action: str) -> None:
     try:
-        if action == "validate":  # as Helm's post-renderer, which hands on what it is given
+        if action == "validate":  # as Helm's post-renderer, which must print its input
             rendered = sys.stdin.buffer.read()
             [line] = (line for line in rendered.split(b"\n") if line.startswith(b"{"))
             validate(_connect(endpoint, authority), json.loads(line))

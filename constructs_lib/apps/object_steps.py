@@ -19,7 +19,7 @@ _ASSET_ID = "eksmith_object_script"
 
 
 def script_command(scope: Construct, cluster: ClusterRef) -> list[str]:
-    """All but the action. It stays the same for another identity or release of eksmith, so those plan no change."""
+    """The command without its action. Another identity or eksmith version leaves it alone, and plans no change."""
     stack = TerraformStack.of(scope)
     asset = stack.node.try_find_child(_ASSET_ID)
     if not isinstance(asset, FilesAsset):
@@ -33,7 +33,7 @@ def script_command(scope: Construct, cluster: ClusterRef) -> list[str]:
 
 @jsii.implements(IAspect)
 class _SignIn:
-    """An aspect, since a program may make the provider last."""
+    """Writes the script's arguments for `aws eks get-token`. An aspect, since the provider may be created later."""
 
     def __init__(self, cluster: ClusterRef) -> None:
         self._cluster = cluster

@@ -1,4 +1,4 @@
-"""Steps that run after users' objects have gone and before a controller does, so that it leaves nothing in AWS.
+"""Steps that run after users' objects are deleted and before a controller is, so that nothing is left in AWS.
 
 A step does nothing when it is created, and nothing ever replaces it. `teardown_script.py` runs only on a destroy, or
 from a `removed` block when the step's controller is turned off.

@@ -1,4 +1,4 @@
-"""Run by Terraform just before a controller goes, with whichever `python3` is at hand: the standard library only.
+"""Run by Terraform before a controller is removed, with whichever `python3` is at hand: the standard library only.
 
 On a destroy, each step deletes what its controller still serves, and waits until the controller has cleaned up in AWS.
 When only the controller is turned off, it deletes nothing.
@@ -65,11 +65,11 @@ class Found:
         return "/".join(filter(None, [self.metadata("namespace"), self.metadata("name")]))
 
     @property
-    def is_going(self) -> bool:
+    def is_being_deleted(self) -> bool:
         return bool(self.metadata("deletionTimestamp"))
 
     def delete(self, api: Api) -> None:
-        if self.is_going:
+        if self.is_being_deleted:
             return
         group, plural = _GROUPS[self.kind]
         _say(f"Deleting {self}")
@@ -100,14 +100,16 @@ def _left_after(seconds: float, remaining: Callable[[], Sequence[object]]) -> li
 
 
 def release_load_balancers(api: Api, *, destroy: bool, seconds: float = WAIT_SECONDS) -> None:
-    """The controller lifts its finalizer once the load balancer, target groups and security groups are gone."""
+    """The controller removes its finalizer once the load balancer, target groups and security groups are gone."""
     served = list(_served_by_balancer(api))
     if destroy and (protected := [str(each) for each in served if _is_protected(each)]):
         raise StepError(
             f"The load balancer of {named(protected)} has deletion protection, so it would stay and block the VPC."
             " Set deletion_protection.enabled=false in its load-balancer-attributes annotation, and destroy again."
         )
-    if not destroy and (used := [str(each) for each in served if _has_balancer(each) and not each.is_going]):
+    if not destroy and (
+        used := [str(each) for each in served if _has_balancer(each) and not each.is_being_deleted]
+    ):
         raise StepError(
             f"Can't remove the load balancer controller: only it can delete the load balancers of {named(used)}."
             " Set controllers.load_balancer to true again, remove those objects, and then turn it off."
@@ -128,13 +130,13 @@ def release_load_balancers(api: Api, *, destroy: bool, seconds: float = WAIT_SEC
     others = [str(each) for each in _all(api, "Service") if each.spec("type") == "LoadBalancer"]
     if destroy and others:
         _say(
-            f"Warning: another controller serves {named(others)}. Delete these before the cluster goes,"
+            f"Warning: another controller serves {named(others)}. Delete these before the cluster is destroyed,"
             " or their load balancers will block the VPC."
         )
 
 
 def _served_by_balancer(api: Api) -> Iterator[Found]:
-    """By class too, since the controller may be just about to take an object on."""
+    """By class too, since the controller may not have added its finalizer to a new object yet."""
     ingress_classes = [
         each.id for each in _all(api, "IngressClass") if each.spec("controller") == "ingress.k8s.aws/alb"
     ]
@@ -178,11 +180,13 @@ def release_volumes(
     def remaining() -> list[Found]:
         claims = {each.metadata("uid"): each for each in _all(api, "PersistentVolumeClaim")}
         mounted, due = _mounted_claims(api), []
-        for volume in filter(_goes_with_claim, volumes()):
+        for volume in filter(_is_deleted_with_claim, volumes()):
             claim = claims.get(volume.spec("claimRef")["uid"])
             if claim is None:
                 due.append(volume)
-            elif claim.id not in mounted and (claim.is_going or volume.spec("storageClassName") in classes):
+            elif claim.id not in mounted and (
+                claim.is_being_deleted or volume.spec("storageClassName") in classes
+            ):
                 claim.delete(api)
                 due.append(volume)
         return due
@@ -198,7 +202,7 @@ def release_volumes(
         _say(f"The volume {volume.spec('csi')['volumeHandle']}{owner} stays in AWS, with its data.")
 
 
-def _goes_with_claim(volume: Found) -> bool:
+def _is_deleted_with_claim(volume: Found) -> bool:
     """A driver deletes only the volumes that it made."""
     return (
         volume.spec("persistentVolumeReclaimPolicy") == "Delete"
@@ -212,7 +216,7 @@ def _mounted_claims(api: Api) -> set[str]:
     return {
         f"{pod.metadata('namespace')}/{name}"
         for pod in _all(api, "Pod")
-        if pod.spec("nodeName") and not pod.is_going
+        if pod.spec("nodeName") and not pod.is_being_deleted
         for volume in pod.spec("volumes")
         for name in _claim_names(pod, volume)
     }
@@ -247,7 +251,8 @@ def release_records(
     try:
         if left := _left_after(seconds, remaining):
             _say(
-                f"Warning: ExternalDNS left {named(left)} in Route 53. Delete these and the records that they mark."
+                f"Warning: ExternalDNS left {named(left)} in Route 53. Delete these TXT records,"
+                " and the DNS records that they belong to."
             )
     except StepError as error:
         _say(f"Warning: ExternalDNS may leave records in Route 53. {error}")

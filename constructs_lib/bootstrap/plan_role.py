@@ -57,7 +57,8 @@ class PlanRole(BaseConstruct):
         require_known(region, "the region")
         if not _REPOSITORY.fullmatch(repository):
             raise ValueError(
-                f"repository is {repository!r}, and must name exactly one: write owner@id/name@id, or owner/name"
+                f"repository is {repository!r}, but it must name exactly one GitHub repository."
+                " Write owner@id/name@id, or owner/name"
             )
         self.oidc_provider: IamOpenidConnectProvider | None = None
         if oidc_provider_arn is None:

@@ -1,4 +1,4 @@
-"""One module an operating system. Other code asks `os_of`, and never branches on a system's name."""
+"""Each operating system has one module here. Other code calls `os_of`, and never branches on a system's name."""
 
 import re
 
@@ -27,7 +27,7 @@ SYSTEMS: dict[str, NodeOs] = {
 LINUX_SYSTEMS = [
     each for each in SYSTEMS.values() if each.kubernetes_os == "linux" and each.amis.is_published
 ]
-"""Those that AWS publishes, any of which can take another's place."""
+"""The Linux systems for which AWS publishes AMIs."""
 
 
 def os_of(machine: MachineConfig) -> NodeOs:
@@ -35,7 +35,7 @@ def os_of(machine: MachineConfig) -> NodeOs:
 
 
 def os_of_image(description: str) -> NodeOs | None:
-    """From an AMI's name and description, which is all that EC2 says of it."""
+    """Guesses the system from an AMI's name and description, since EC2 records nothing more exact."""
     found = [each for each in SYSTEMS.values() if re.search(each.amis.name_pattern, description.lower())]
     return max(found, key=lambda each: each.amis.name_keyword is not None, default=None)
 
@@ -49,7 +49,7 @@ def render_user_data(
     encode: Encoder = to_base64,
     boot: BootSettings | None = None,
 ) -> str:
-    """User data as plain text, or "" when there is nothing to say.
+    """User data as plain text, or "" if the node needs none.
 
     `own` is the user's part. Give `join` when neither EKS nor Karpenter adds the cluster's details.
     Give `encode` when an input holds a token, which only Terraform can turn into base64.
@@ -58,7 +58,7 @@ def render_user_data(
 
 
 def taints_in(text: str) -> set[str]:
-    """Those that rendered user data registers a node with, whoever wrote them, each as `key=value:effect`."""
+    """Every taint that this user data registers a node with, eksmith's or the user's, as `key=value:effect`."""
     inputs = parse_user_data(text)
     taints = set(inputs.taints if inputs else ())
     for system in SYSTEMS.values():

@@ -52,7 +52,9 @@ class AmazonLinux2(amazon_linux.AmazonLinux):
 
     def render(self, login: Login, own: str, join: Join | None, encode: Encoder, boot: BootSettings) -> str:
         if any(part.content_type == NODE_CONFIG for part in own_parts(own, encode=str)):
-            raise UserDataError(f"{self.title} has no nodeadm, so it would ignore a NodeConfig")
+            raise UserDataError(
+                f"this has a NodeConfig, which {self.title} would ignore because it has no nodeadm"
+            )
         return super().render(login, own, join, encode, boot)
 
     def boot_parts(self, boot: BootSettings) -> Iterator[Part]:

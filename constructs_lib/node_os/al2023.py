@@ -100,7 +100,9 @@ class AmazonLinux2023(amazon_linux.AmazonLinux):
         commands = self.commands(own)
         for name, fix in _ONLY_ON_AL2.items():
             if name in commands:
-                yield Mistake(f"{name} belongs to Amazon Linux 2, and {self.title} doesn't use it", fix)
+                yield Mistake(
+                    f"the script uses {name}, which Amazon Linux 2 has but {self.title} doesn't", fix
+                )
 
     def cluster_details(self, text: str, *, must_join: bool) -> Mapping[ClusterDetail, object]:
         amazon_linux.refuse_toml(text)

@@ -50,7 +50,7 @@ FIRST_RELEASES = {
     "1.36": "v20260422",
     "1.37": "v20260826",
 }
-"""A release is named by its date, so these are the days on which Kubernetes itself shipped.
+"""An AMI release is named by its date. No AMI is older than its Kubernetes version, which shipped on these days.
 Source: endoflife.date's kubernetes page, up to 1.36."""
 
 CLOUD_INIT_LOG = "tail -n 500 /var/log/cloud-init-output.log"
@@ -58,8 +58,13 @@ BUNDLE_LOGS = {**NODE_LOGS, "cloud-init": end_of("/var/log/cloud-init-output.log
 BOOTSTRAP = "/etc/eks/bootstrap.sh"
 CALLS_BOOTSTRAP = re.compile(rf"^[^#\n]*{re.escape(BOOTSTRAP)}", re.MULTILINE)
 
-_READ_ALL = "set user_data_format: node_config, which rolls the nodes"
-_KARPENTER_ALWAYS_SETS = {"maxPods": "use kubelet.max_pods", "registerWithTaints": "use the pool's taints"}
+_READ_ALL = (
+    "set `user_data_format: node_config`, so that nodeadm reads every NodeConfig. This rolls the nodes"
+)
+_KARPENTER_ALWAYS_SETS = {
+    "maxPods": "remove it, and set kubelet.max_pods on the node class",
+    "registerWithTaints": "remove it, and set taints on the node pool",
+}
 _STOCK_USERS = ("ec2-user", "root")
 
 
@@ -128,11 +133,12 @@ class AmazonLinux(NodeOs):
             if part.content_type in (NODE_CONFIG, CLOUD_CONFIG):
                 yield from _yaml_mistakes(part, _KARPENTER_ALWAYS_SETS if by_karpenter else ())
             elif not has_header and re.search(r"^kind: *NodeConfig", part.text, re.MULTILINE):
-                message = "without nodeadm's apiVersion, this NodeConfig would run as a script"
-                yield Mistake(message, f"add apiVersion: {node_config.HEAD['apiVersion']}")
+                message = "this NodeConfig lacks nodeadm's apiVersion, so it would run as a shell script"
+                yield Mistake(message, f"add the line `apiVersion: {node_config.HEAD['apiVersion']}`")
             elif not has_header and _is_node_config(part):
                 message = (
-                    "this NodeConfig would run as a script: no line starts with apiVersion: node.eks.aws/"
+                    "this NodeConfig would run as a shell script, because none of its lines starts with"
+                    " `apiVersion: node.eks.aws/`"
                 )
                 yield Mistake(message, _READ_ALL, stops_node=False)
 
@@ -142,17 +148,18 @@ class AmazonLinux(NodeOs):
     def overruled(self, own: str, karpenter_kubelet: KubeletConfig | None) -> Iterator[Mistake]:
         for part in readable_parts(own):
             if part.content_type == NODE_CONFIG and node_config.sets_cluster(part):
-                yield Mistake("a later NodeConfig overwrites spec.cluster", "remove spec.cluster")
+                message = "spec.cluster would be overwritten by a later NodeConfig with the cluster's details"
+                yield Mistake(message, "remove spec.cluster")
         if karpenter_kubelet:
             given = self.kubelet_settings(own).configuration
             of_class = configuration_of(karpenter_kubelet)
             for name, fix in _KARPENTER_ALWAYS_SETS.items():
                 if name in given and name not in of_class:
-                    yield Mistake(f"Karpenter overwrites {name}", fix)
+                    yield Mistake(f"Karpenter overwrites the kubelet setting {name}", fix)
             for name, value in of_class.items():
                 if not isinstance(value, dict) and given.get(name, value) != value:
                     fix = "set it only once: either in user_data, or under the node class's kubelet key"
-                    yield Mistake(f"Karpenter overwrites {name}", fix)
+                    yield Mistake(f"Karpenter overwrites the kubelet setting {name}", fix)
 
     def commands(self, own: str) -> str:
         text = "\n".join(part.text for part in readable_parts(own) if part.content_type != NODE_CONFIG)
@@ -169,7 +176,7 @@ def refuse_toml(text: str) -> None:
     with suppress(ValueError):
         document = toml_document(text)
     if "settings" in document:
-        raise UserDataError("the user data is Bottlerocket's TOML")
+        raise UserDataError("the user data is Bottlerocket's TOML, which Amazon Linux can't run")
 
 
 def _is_node_config(part: Part) -> bool:
@@ -185,7 +192,10 @@ def _yaml_mistakes(part: Part, overwritten: Collection[str]) -> Iterator[Mistake
         yield Mistake(f"the {part.content_type} part can't be read: {error}", fix)
         return
     if documents is None:
-        fix = "correct the YAML, and write `user_data: |` to keep its lines; start a script with #!/bin/bash"
+        fix = (
+            "correct the YAML, and write `user_data: |` to keep its line breaks."
+            " If you meant a shell script, start it with #!/bin/bash"
+        )
         yield Mistake(f"the {part.content_type} part is not valid YAML", fix)
     elif part.content_type == NODE_CONFIG:
         for index, document in enumerate(documents):

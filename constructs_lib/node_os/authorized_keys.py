@@ -28,7 +28,7 @@ if command -v restorecon >/dev/null; then restorecon -R "$home/.ssh"; fi
 
 
 def key_parts(login: Login) -> list[Part]:
-    """A part of its own, so that a failure here or in the user's script never stops the other."""
+    """The script is a separate MIME part, so that it and the user's script can't stop each other by failing."""
     if not login.keys:
         return []
     additions = "\n".join(f"add_key {_quote_in_ascii(key)}" for key in login.sorted_keys)

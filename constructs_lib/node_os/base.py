@@ -1,4 +1,4 @@
-"""What eksmith asks of an operating system."""
+"""The interface that each operating system implements."""
 
 import re
 from abc import ABC, abstractmethod
@@ -25,14 +25,14 @@ ClusterDetail = Literal["name", "endpoint", "certificate authority", "service ra
 
 @dataclass(frozen=True, kw_only=True)
 class Amis:
-    """The AMIs that AWS publishes of a system."""
+    """The AMIs that AWS publishes for a system."""
 
     default_release: str
-    """Fixed for good, since a change would roll nodes."""
+    """Never change it: that would roll users' nodes."""
     release_pattern: str
     example_release: str
     first_releases: Mapping[str, str]
-    """For a Kubernetes version, the release before which none has an image for it, or for a later one."""
+    """By Kubernetes version, the first release that can have an AMI for it. Later versions need at least that one."""
     oldest_kubernetes: Mapping[str, str] = field(default_factory=dict)
     """For a release, the oldest Kubernetes version that it has an image for."""
     last_kubernetes: str | None = None
@@ -81,7 +81,7 @@ class Mistake:
 
 
 class NodeOs(ABC):
-    """In every method, `own` is the user's own user data. A default answer means that nothing is amiss."""
+    """In every method, `own` is the user's own user data. The checks find nothing unless a subclass overrides them."""
 
     name: str
     """The value of the key `os`."""
@@ -99,25 +99,25 @@ class NodeOs(ABC):
     unbootable_families: tuple[str, ...] = ()
     """The instance families whose processors it doesn't support."""
     shell: Shell = "bash"
-    """What runs commands on it, those of `boot_logs` and `bundle_logs` too."""
+    """The shell that runs commands on a node, including those of `boot_logs` and `bundle_logs`."""
     installs_keys: bool = True
-    """Whether eksmith's user data lets anyone in over SSH."""
+    """Whether eksmith's user data installs SSH keys."""
     installs_key_pair: bool
     """Whether the default user gets the EC2 key pair of a launch template."""
     can_refuse_instance_connect: bool = False
-    """Whether user data decides if sshd takes Instance Connect's keys."""
+    """Whether sshd accepts Instance Connect's keys only if user data turns that on."""
     boot_logs: Mapping[str, str]
     """Each log that explains a failed boot, with the command that prints it as root over SSH."""
     bundle_logs: Mapping[str, str]
     """The same for every log that `eksmith logs` saves."""
     admin_container: AdminContainer | None = None
-    """Set where SSH and the SSM agent land in containers, and not on the host."""
+    """Set if sshd and the SSM agent run in containers, and not on the host."""
     takes_node_config: bool = False
     """Whether user data may hold a NodeConfig, for nodeadm."""
     kubelet_settings_place: str
     """Where a user's own kubelet settings go, for a message."""
     required_details: tuple[ClusterDetail, ...]
-    """What user data must say of the cluster for a node to join."""
+    """The cluster's details that user data must contain for a node to join."""
 
     @abstractmethod
     def ami_type(self, hardware: Hardware) -> str:
@@ -148,17 +148,17 @@ class NodeOs(ABC):
 
     @abstractmethod
     def cluster_details(self, text: str, *, must_join: bool) -> Mapping[ClusterDetail, object]:
-        """What a live node's user data, whoever wrote it, says of its cluster.
+        """The cluster's details in a live node's user data, which another tool may have written.
 
         Raises UserDataError where the node can't use it. With `must_join`, nothing else joins the node.
         """
 
     def mistakes(self, own: str, *, by_karpenter: bool = False) -> Iterable[Mistake]:
-        """What a node would refuse or ignore, although `render` takes it."""
+        """What a node would refuse or ignore, although `render` accepts it."""
         return ()
 
     def setting_mistakes(self, own: str, release: str | None, *, by_karpenter: bool) -> Iterable[Mistake]:
-        """Settings that the system lacks or types otherwise. `release` is None for a custom AMI."""
+        """Settings that are unknown or have the wrong type. `release` is None for a custom AMI."""
         return ()
 
     @abstractmethod
@@ -176,7 +176,7 @@ class NodeOs(ABC):
         return None if value is None else whole_number(value) or str(value) or "set by a script"
 
     def leftovers(self, own: str) -> Iterable[Mistake]:
-        """What `own` expects of an earlier system, and this one lacks."""
+        """Files and commands in `own` that only an earlier version of the system has."""
         return ()
 
     def unmergeable(self, own: str) -> Iterable[str]:
@@ -184,15 +184,15 @@ class NodeOs(ABC):
         return ()
 
     def overruled(self, own: str, karpenter_kubelet: KubeletConfig | None) -> Iterable[Mistake]:
-        """Settings that eksmith overwrites, or else Karpenter, for a class with these kubelet settings."""
+        """Settings in `own` that are overwritten. `karpenter_kubelet` is a node class's, and None for a node group."""
         return ()
 
     def commands(self, own: str) -> str:
-        """The shell commands that `own` runs, one a line."""
+        """The shell commands that `own` runs, one per line."""
         return ""
 
     def ignored_kubelet_settings(self, kubelet: KubeletConfig) -> Iterable[tuple[KeyPath, Mistake]]:
-        """Those that Karpenter doesn't pass to this system."""
+        """The kubelet settings that Karpenter doesn't pass to this system."""
         return ()
 
     def refused_kubelet_fields(self, names: Iterable[str], *, joins_by_itself: bool) -> Mapping[str, Mistake]:

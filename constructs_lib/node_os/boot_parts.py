@@ -1,4 +1,4 @@
-"""The MIME parts that carry `BootSettings` to Amazon Linux. Each names its key, so that a plan can too.
+"""The MIME parts that carry `BootSettings` to Amazon Linux. Each names its key, so that a plan can say what changed.
 
 Source: awslabs/amazon-eks-ami, nodeadm/api/v1alpha1 and templates/al2/runtime.
 """
@@ -34,7 +34,7 @@ cat >/etc/systemd/system/kubelet.service.d/40-eksmith.conf <<'END'
 ExecStartPre=/bin/bash /etc/eks/eksmith-kubelet.sh
 END
 """
-# EKS hands bootstrap.sh a --max-pods of its own, and the last one counts.
+# EKS passes its own --max-pods to bootstrap.sh, and the kubelet uses the last one.
 _LAST_FLAG = (
     """sed -i '/^KUBELET_EXTRA_ARGS=/a KUBELET_EXTRA_ARGS+=" --max-pods={}"' /etc/eks/bootstrap.sh\n"""
 )

@@ -1,4 +1,4 @@
-"""Karpenter's Custom family: any Linux AMI, whose user data is the user's alone and must join the node."""
+"""Karpenter's Custom family: any Linux AMI, whose user data is passed on unchanged and must join the node."""
 
 from collections.abc import Iterable, Mapping
 from typing import NoReturn
@@ -62,9 +62,10 @@ class Custom(NodeOs):
     def mistakes(self, own: str, *, by_karpenter: bool = False) -> Iterable[Mistake]:
         if by_karpenter and _UNREGISTERED not in own:
             yield Mistake(
-                f"Karpenter expects the kubelet to register with the taint {_UNREGISTERED}:NoExecute,"
-                " or pods may start before the pool's taints are there",
-                "add it to the kubelet's --register-with-taints; if the AMI does that, suppress this",
+                f"the user data doesn't register the node with the taint {_UNREGISTERED}:NoExecute,"
+                " so pods may start before Karpenter has added the node pool's taints",
+                "add that taint to the kubelet's --register-with-taints. If the AMI already does, suppress"
+                " this warning",
                 stops_node=False,
             )
 

@@ -57,7 +57,7 @@ def disks_of(machine: MachineConfig, shared_key: str | None = None) -> list[Disk
 
 
 def own_keys(machine: MachineConfig) -> Iterator[tuple[KeyPath, str]]:
-    """The KMS keys that it names itself, each with its place."""
+    """The KMS keys in its own settings, each with the path of its setting."""
     if machine.disk_kms_key:
         yield ("disk_kms_key",), machine.disk_kms_key
     for device, volume in sorted(machine.volumes.items()):

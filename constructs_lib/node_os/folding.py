@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from constructs_lib.node_os.base import Mistake
 from constructs_lib.node_os.mime import BOOTHOOK, CLOUD_CONFIG, SCRIPT, Part
 
-_FIX = "write `user_data: |`, which keeps line breaks; YAML's > joins lines"
+_FIX = "write `user_data: |` to keep the line breaks. With `>`, or without `|`, YAML joins the lines"
 _QUOTED = re.compile(r""""[^"]*"?|'[^']*'?""")
 # An interpreter's option. A shell's -o takes a name, as in `-euo pipefail`.
 _OPTION = re.compile(r"(?<=\s)[-+](?:[a-zA-Z]*[oO]\s+\w+(?!\S)|\S*)")
@@ -20,14 +20,16 @@ _SECOND_COMMAND = re.compile(
 def signs_of_folding(own: str, parts: list[Part]) -> Iterator[Mistake]:
     first, _, rest = own.strip().partition("\n")
     if re.match(r"(?i)mime-version:.*content-type:", first):
-        yield Mistake("the MIME headers are on one line, so no part would run", _FIX)
+        yield Mistake("the MIME headers are all on one line, so none of the user data would run", _FIX)
     elif not (rest or first.startswith("#!")) and (match := _SECOND_COMMAND.search(_QUOTED.sub("x", first))):
-        message = f"the script is one line, in which `{match[1]}` would be an argument and not a command"
+        message = (
+            f"the script is all on one line, so `{match[1]}` would be an argument of the command before it"
+        )
         yield Mistake(message, _FIX, stops_node=False)
     for part in parts:
         if _starts_with_content(part):
             start = part.text.split()[0]
-            yield Mistake(f"the lines after {start[:40]} are joined to it, so they would never run", _FIX)
+            yield Mistake(f"the text after {start[:40]} is on the same line, so it would never run", _FIX)
 
 
 def _starts_with_content(part: Part) -> bool:

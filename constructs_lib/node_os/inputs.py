@@ -11,7 +11,7 @@ Encoder = Callable[[str], str]
 
 _LABELS, _TAINTS = "--node-labels", "--register-with-taints"
 LIMIT_BYTES = 16384
-"""The most user data that EC2 takes."""
+"""EC2's limit on user data, before base64."""
 FROM_KEY = "# From eksmith's key "
 """Starts a comment that says which key of the configuration a piece of user data comes from."""
 
@@ -26,7 +26,7 @@ def to_base64(text: str) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Login:
-    """Who sshd lets in."""
+    """Who can log in over SSH."""
 
     user: str = "ec2-user"
     keys: Sequence[str] = ()
@@ -61,7 +61,7 @@ class Join:
 
 @dataclass(frozen=True, kw_only=True)
 class BootSettings:
-    """What the keys of a group or a class ask of the operating system."""
+    """The settings of a node group or node class that reach the node through user data."""
 
     kubelet: Mapping[str, Any] = field(default_factory=dict)
     """By the field names of a KubeletConfiguration."""
@@ -75,7 +75,7 @@ class UserDataInputs:
 
     keys: tuple[str, ...] = ()
     login_user: str | None = None
-    """None where no key is installed, since the user then doesn't show."""
+    """None if no SSH key is installed, since user data then doesn't name the user."""
     instance_connect: bool = False
     """Only where user data turns it on."""
     cluster: Mapping[str, str] = field(default_factory=dict)
@@ -83,7 +83,7 @@ class UserDataInputs:
     taints: tuple[str, ...] = ()
     """Each as `key=value:effect`."""
     boot: Mapping[str, object] = field(default_factory=dict)
-    """What `BootSettings` came to, by the key of the configuration."""
+    """What `BootSettings` were rendered as, by the key of the configuration."""
     own: object = None
     """The user's part, in a form that is equal where the node would see no difference."""
 

@@ -114,7 +114,7 @@ def from_arguments(arguments: str) -> KubeletSettings:
 
 
 def from_commands(commands: str) -> KubeletSettings:
-    """The flags that a script appears to hand on. What the shell works out at boot is left out."""
+    """The flags that a script appears to pass to the kubelet, without values that the shell computes at boot."""
     found = " ".join(map("".join, _EXTRA_ARGUMENTS.findall(commands)))
     words = re.sub(r"\$\([^)]*\)?|`[^`]*`?", "$", found).replace('"', "").replace("'", "")
     known = re.sub(r"(?<![^\s,])[^\s,$]*\$[^\s,]*", _flag_alone, words)

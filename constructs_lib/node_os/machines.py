@@ -1,4 +1,4 @@
-"""What a node group's or a node class's settings come to on its operating system."""
+"""What a node group's or a node class's settings mean on its operating system."""
 
 from constructs_lib.config.nodes import MachineConfig, NodeGroupConfig
 from constructs_lib.facts.instance_types import Hardware, hardware_of, is_later_family
@@ -36,9 +36,10 @@ def ami_release_of(machine: MachineConfig) -> str:
 
 
 def types_that_choose_ami(group: NodeGroupConfig) -> list[str]:
-    """A group that declares `architecture` may be older than its family's rows in our table.
+    """The instance types whose hardware decides the AMI.
 
-    It keeps the AMI that it had then, since another would replace its nodes.
+    A node group with `architecture` may have been deployed before eksmith knew its instance family. Such a family is
+    left out, because another AMI would replace the nodes.
     """
     return [name for name in group.instance_types if not (group.architecture and is_later_family(name))]
 
@@ -48,17 +49,20 @@ def ami_hardware_of(group: NodeGroupConfig) -> Hardware:
     known = next(filter(None, map(hardware_of, types_that_choose_ami(group))), None)
     architecture = group.architecture or (known.architecture if known else None)
     if architecture is None:
-        raise ValueError(f"eksmith doesn't know the architecture of {group.instance_types}: set architecture")
+        raise ValueError(
+            f"eksmith doesn't know the architecture of {', '.join(group.instance_types)}."
+            " Set architecture on the node group"
+        )
     return Hardware(architecture, group.accelerator or (known.accelerator if known else "none"))
 
 
 def root_device_of(machine: MachineConfig) -> str:
-    """The key's default stands for the system's own device."""
+    """The default of `root_device` means the system's own root device, which differs on Windows."""
     is_default = machine.root_device == USUAL_ROOT_DEVICE
     return os_of(machine).disks.root_device if is_default else machine.root_device
 
 
 def ec2_delivers_key_pair(machine: MachineConfig) -> bool:
-    """Otherwise user data must. Karpenter can't ask for a pair, and only the default user gets one."""
+    """If not, user data installs the key. Karpenter can't use a key pair, and EC2 gives one only to ec2-user."""
     is_group = isinstance(machine, NodeGroupConfig)
     return is_group and os_of(machine).installs_key_pair and machine.login_user == "ec2-user"

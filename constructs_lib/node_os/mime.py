@@ -3,7 +3,7 @@
 import email
 import re
 from dataclasses import dataclass
-from email.errors import CloseBoundaryNotFoundDefect
+from email.errors import CloseBoundaryNotFoundDefect, MessageDefect
 from email.message import Message
 from typing import Any
 
@@ -27,6 +27,13 @@ _LONG_TYPE = re.compile(_TYPE_HEADER + r"(?:[^\r\n]|(?:\r\n?|\n)[ \t]){1000}")
 _BOUNDARY_LINE = re.compile(rf"^--({_BOUNDARY}|//)", re.MULTILINE)
 _NODE_CONFIG_VERSION = re.compile(r"""^[ \t{]*"?apiVersion"?:\s*["']?node\.eks\.aws/""", re.MULTILINE)
 _TOML_SETTINGS = re.compile(r"^[ \t]*(\[settings[.\]]|settings\.[\w.-]+\s*=)", re.MULTILINE)
+
+_DEFECTS = {
+    "NoBoundaryInMultipartDefect": 'its Content-Type header has no boundary="..."',
+    "StartBoundaryNotFoundDefect": "no line starts a part with -- and the boundary from its Content-Type header",
+    "MissingHeaderBodySeparatorDefect": "there is no empty line between the headers and the content",
+    "FirstHeaderLineIsContinuationDefect": "the first header of a part is indented",
+}
 
 _DECODE_AND_RUN = """\
 #!/bin/bash
@@ -54,7 +61,7 @@ class Part:
 
 
 def archive(parts: list[Part]) -> str:
-    """Always MIME, even for one script: EKS takes nothing else, and Karpenter misreads anything else."""
+    """Always MIME, even for one script: EKS accepts nothing else, and Karpenter misreads anything else."""
     if not parts:
         return ""
     body = "".join(f"--{_BOUNDARY}\nContent-Type: {part.content_type}\n\n{part.text}\n" for part in parts)
@@ -113,7 +120,7 @@ def unpack(text: str) -> list[Part]:
     for message in parse_archive(text).walk():
         # `archive` closes the parts anew, so the user's closing boundary isn't needed.
         if defects := [each for each in message.defects if not isinstance(each, CloseBoundaryNotFoundDefect)]:
-            raise UserDataError(f"the MIME archive is malformed ({type(defects[0]).__name__})")
+            raise UserDataError(f"the MIME archive is malformed: {_describe(defects[0])}")
         payload = message.get_payload(decode=True)
         if isinstance(payload, bytes):
             try:
@@ -121,6 +128,10 @@ def unpack(text: str) -> list[Part]:
             except UnicodeDecodeError:
                 raise UserDataError("a MIME part is not UTF-8 text") from None
     return parts
+
+
+def _describe(defect: MessageDefect) -> str:
+    return _DEFECTS.get(name := type(defect).__name__, name)
 
 
 def _protect(part: Part, encode: Encoder) -> Part:

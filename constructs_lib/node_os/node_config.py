@@ -13,7 +13,9 @@ from constructs_lib.node_os.kubelet import KubeletSettings, from_arguments
 from constructs_lib.node_os.mime import NODE_CONFIG, Part, archive, is_archive, readable_parts
 
 HEAD = {"apiVersion": "node.eks.aws/v1alpha1", "kind": "NodeConfig"}
-_SEE_REFERENCE = "compare it with nodeadm's API reference"
+_SEE_REFERENCE = (
+    "correct it. The fields are listed at https://awslabs.github.io/amazon-eks-ami/nodeadm/doc/api/"
+)
 _KUBELET_FIELDS = ("spec", "kubelet", "config")
 # nodeadm reads YAML 1.1, where these are booleans.
 _YES, _NO = ("y", "yes", "on"), ("n", "no", "off")
@@ -43,11 +45,11 @@ def faults(document: Any, overwritten: Collection[str]) -> Iterator[Mistake]:
     """A later NodeConfig sets the kubelet fields in `overwritten`, so their values here are never read."""
     for key, wanted in HEAD.items():
         if value_at(document, (key,)) != wanted:
-            yield Mistake(f"a NodeConfig needs {key}: {wanted}", _SEE_REFERENCE)
+            yield Mistake(f"a NodeConfig needs {key}: {wanted}", "add or correct that line")
     shape = shapes.table("node_config")["spec"]
     for key in shape:
         if value_at(document, (key,)) is not None:
-            yield Mistake(f"a NodeConfig's {key} belongs under spec", _SEE_REFERENCE)
+            yield Mistake(f"a NodeConfig's {key} belongs under spec", f"move it to spec.{key}")
     for found in shapes.mismatches(value_at(document, ("spec",)), shape, ("spec",)):
         if found.path[:-1] == _KUBELET_FIELDS and found.path[-1] in overwritten:
             continue
@@ -56,7 +58,9 @@ def faults(document: Any, overwritten: Collection[str]) -> Iterator[Mistake]:
                 yield Mistake(f"a NodeConfig's {found.name} must be {found.expected}", _SEE_REFERENCE)
         elif found.path[:-1] != _KUBELET_FIELDS or is_respelling(found):
             fix = f"did you mean {found.meant}?" if found.meant else _SEE_REFERENCE
-            yield Mistake(f"a NodeConfig has no {found.name}, so it would be ignored", fix, stops_node=False)
+            yield Mistake(
+                f"{found.name} is not a field of a NodeConfig, so it would be ignored", fix, stops_node=False
+            )
     if isinstance(containerd := value_at(document, ("spec", "containerd", "config")), str):
         try:
             toml_document(containerd)

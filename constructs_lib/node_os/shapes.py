@@ -35,7 +35,7 @@ class Mismatch:
     expected: str | None = None
     """None for a name that the table lacks."""
     meant: str | None = None
-    """The known name that an unknown one is a slip for."""
+    """The known name that an unknown one is probably a typo of."""
 
     @property
     def name(self) -> str:

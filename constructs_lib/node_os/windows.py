@@ -95,7 +95,7 @@ class Windows(NodeOs):
         return f"/aws/service/ami-windows-latest/{image}/image_id"
 
     def newest_release_parameter(self, hardware: Hardware, kubernetes: str) -> str:
-        raise ValueError(f"a release of {self.title} can't be pinned: remove ami_version")
+        raise ValueError(f"the AMI release of {self.title} can't be pinned. Remove ami_version")
 
     def has_ami(self, hardware: Hardware) -> bool:
         return hardware.architecture == "x86_64" and hardware.accelerator != "neuron"
@@ -150,7 +150,11 @@ class Windows(NodeOs):
             )
         if match := _ENDS_SCRIPT.search(script):
             message = f"{match[1]} would end the script before the command that joins the node"
-            yield Mistake(message, "remove it, or build that step into an AMI", stops_node=False)
+            yield Mistake(
+                message,
+                "remove that command, or build the step that needs it into a custom AMI",
+                stops_node=False,
+            )
 
     def kubelet_settings(self, own: str) -> KubeletSettings:
         return KubeletSettings()

@@ -1,4 +1,4 @@
-"""Stops a plan whose state is of another region, account or name, or lacks a platform that is alive.
+"""Stops a plan if its state is for another region, account or name, or lacks a platform that exists in AWS.
 
 For a cluster that eksmith builds it adds only data sources and conditions, so it changes no plan that it lets through.
 """
@@ -61,7 +61,7 @@ class StateGuard:
         self._data("aws_caller_identity", self._is_this_cluster(arn, caller="self"))
 
     def require_free_name(self) -> None:
-        """For the first stack, so that no network is built for a cluster that can't be."""
+        """For the first stack, so that no network is built for a cluster whose name is taken."""
         state = self._state_of("cluster")
         # The role, since a deploy that was stopped while EKS built the cluster has no ARN for that.
         is_unknown = f'{state.output("cluster_role_arn")} == ""'
@@ -170,7 +170,7 @@ class StateGuard:
         )
 
     def _cluster_exists(self, *, confirm_if: str) -> str:
-        """By the security group that EKS makes for it: describing a missing cluster is an error.
+        """Looks for the cluster security group that EKS creates, since describing a missing cluster is an error.
 
         EKS leaves that group behind if something still refers to it. So `confirm_if` says when to list the clusters
         too, which the plan role may not do.

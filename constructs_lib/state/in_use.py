@@ -1,4 +1,4 @@
-"""A mark by which an earlier stack knows that a later one still holds something.
+"""A marker that tells an earlier stack that a later one still has resources.
 
 It is an SSM parameter and not an output: Terraform updates outputs even when an uninstall fails,
 and reading the state of a stack that was never deployed is an error.
@@ -27,7 +27,7 @@ class InUseMark:
     """Why a deploy stops, and what to do. It may hold {cluster} and {parameter}."""
 
     def create(self, scope: Construct, cluster_name: str) -> SsmParameter:
-        """What it stands for depends on it, so that it comes first and goes last."""
+        """Make the marked resources depend on the result, so that it is created first and deleted last."""
         return SsmParameter(
             scope,
             _ID,
@@ -69,8 +69,8 @@ KARPENTER_IN_USE = InUseMark(
 APPS_IN_USE = InUseMark(
     "apps",
     "Present while the apps stack holds anything",
-    "The stack {cluster}-apps is still deployed, and without controllers, namespaces, charts or manifests in the"
-    " configuration nothing would ever remove it. To remove what it holds, add the line `charts: {{}}`, deploy, then"
+    "The stack {cluster}-apps is still deployed, but the configuration has no controllers, namespaces, charts or"
+    " manifests, so no deploy would remove its resources. To remove them, add the line `charts: {{}}`, deploy, then"
     " delete that line. If its cluster and its state are already gone, run:"
     " aws ssm delete-parameter --name {parameter}",
 )

@@ -1,4 +1,4 @@
-"""Expressions for what a stack last output, which are empty, and no error, where it was never deployed."""
+"""Expressions for the outputs in a stack's state. If the stack was never deployed, they are empty."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,9 +16,10 @@ class RecordedState(Protocol):
         """For messages, as a template."""
 
     def output(self, name: str, *, needed_if: str = "") -> str:
-        """May be empty unless `needed_if` holds. A stack must give a rare one to read its own state.
+        """The result may be empty while the expression `needed_if` is false.
 
-        Terraform's lock on a local state is a POSIX one, which ends when the process closes that file.
+        To read its own state, a stack must give a `needed_if` that is rarely true. Terraform's lock on a local state
+        is a POSIX lock, which is lost when the process opens and closes that file again.
         """
 
     def has_outputs(self) -> str: ...

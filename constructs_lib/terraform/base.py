@@ -63,7 +63,7 @@ class BaseConstruct(Construct):
         return whole
 
     def _check(self, config: Model, at: KeyPath, *, except_for: str = "") -> None:
-        """Raises ConfigError for an error. `except_for` is a warning that the other arguments answer."""
+        """Raises ConfigError for an error. `except_for` is the code of a warning that doesn't apply here."""
         if isinstance(config, Feature) and not config.enabled:
             raise ValueError(
                 f"{self.node.path}: {dotted((*at, 'enabled'))} is false, but {type(self).__name__} can't be"

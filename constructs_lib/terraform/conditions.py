@@ -19,7 +19,10 @@ def refuse_unless(*conditions: Postcondition) -> TerraformResourceLifecycle:
 def data_source(
     stack: TerraformStack, type: str, id: str, /, *conditions: Postcondition, **arguments: Any
 ) -> str:
-    """Adds one, and gives its address. `filter` maps names to values. An override, since a class is slow to import."""
+    """Adds a data source and returns its address. `filter` maps names to values.
+
+    It is written as an override, since the provider's classes are slow to import.
+    """
     if "filter" in arguments:
         arguments["filter"] = [
             {"name": name, "values": values} for name, values in arguments["filter"].items()

@@ -21,7 +21,7 @@ def blocks_in(construct: Construct) -> list[Block]:
 
 
 def follow(later: Construct, earlier: Iterable[Dependency]) -> None:
-    """For a construct that was built before what it must depend on."""
+    """Makes every resource in `later` depend on `earlier`, for when `later` was built first."""
     addresses = [
         address(block) for each in earlier if isinstance(each, Construct) for block in blocks_in(each)
     ]

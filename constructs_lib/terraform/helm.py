@@ -18,8 +18,8 @@ from constructs_lib.terraform.ecr_charts import ChartUser, DownloadFromEcr
 from constructs_lib.terraform.secrets import read_secrets
 from constructs_lib.terraform.text import expression, literal, literal_yaml, term
 
-_STAND_INS = "EKSMITH_CHART_REPOSITORY"
-"""A variable that the sandbox sets."""
+_REPOSITORY_VARIABLE = "EKSMITH_CHART_REPOSITORY"
+"""The sandbox sets it to a folder of its own charts."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,16 +39,14 @@ class ChartAddress:
 
     @classmethod
     def of_catalog(cls, chart: str, repository: str, version: str) -> Self:
-        """EKSMITH_CHART_REPOSITORY stands in for `repository`."""
-        return cls.of(chart, os.environ.get(_STAND_INS) or repository, version)
+        """EKSMITH_CHART_REPOSITORY replaces `repository`."""
+        return cls.of(chart, os.environ.get(_REPOSITORY_VARIABLE) or repository, version)
 
     @classmethod
     def of_user(cls, chart: str, repository: str, version: str) -> Self:
-        """The sandbox stands in for a user's chart only if it has one of that name."""
-        stand_ins = os.environ.get(_STAND_INS)
-        return cls.of(
-            chart, stand_ins if stand_ins and Path(stand_ins, chart).is_dir() else repository, version
-        )
+        """The sandbox replaces a user's chart only if it has one of that name."""
+        folder = os.environ.get(_REPOSITORY_VARIABLE)
+        return cls.of(chart, folder if folder and Path(folder, chart).is_dir() else repository, version)
 
     def sign_in_for(self, user: ChartUser) -> None:
         """A chart in private ECR is read as the identity that the stack's `helm_provider` was given."""

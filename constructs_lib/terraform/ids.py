@@ -14,13 +14,13 @@ def require_known(value: str, field: str) -> str:
 
 
 def slug(text: str) -> str:
-    """Readable, and still distinct where characters had to go."""
+    """A readable id. If characters had to be replaced, a digest keeps it distinct."""
     safe = re.sub(r"[^A-Za-z0-9_-]", "-", text)
     return safe if safe == text else f"{safe}-{digest(text)}"
 
 
 def source_id(source: str, position: int) -> str:
-    """For a range or a security group. A token has nothing to go by but its position."""
+    """For a range or a security group. A token's value is unknown, so its position is used."""
     return f"token-{position}" if is_token(source) else re.sub(r"[./:]", "-", source)
 
 

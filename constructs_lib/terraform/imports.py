@@ -1,4 +1,4 @@
-"""Taking over what already exists, where only a plan can tell whether it does."""
+"""Importing a resource only if it already exists, which only a plan can tell."""
 
 from collections import defaultdict
 

@@ -1,4 +1,4 @@
-"""Stops a deploy where the cluster isn't as the configuration takes it to be, before later stacks add to it."""
+"""Stops a deploy if the cluster doesn't match the configuration, before later stacks add to it."""
 
 from collections.abc import Iterator, Mapping
 
@@ -24,25 +24,27 @@ def cluster_conditions(config: PlatformConfig, vpc_id: str) -> Iterator[Postcond
     """For the cluster's data source."""
     yield must_hold(
         f'contains(["", self.vpc_config[0].vpc_id], {term(vpc_id)})',
-        f"{config.name} is in ${{self.vpc_config[0].vpc_id}}, but the vpc stack's VPC is {vpc_id}."
+        f"The cluster {config.name} is in ${{self.vpc_config[0].vpc_id}}, but the vpc stack uses {vpc_id}."
         " Check `region`, the credentials and network.existing.vpc_id.",
     )
     if "version" in config.cluster.model_fields_set:
         yield must_hold(
             f"self.version == {term(config.cluster.version)}",
-            f"cluster.version is {config.cluster.version}, and {config.name} runs ${{self.version}}. Set it to"
-            " that. eksmith doesn't upgrade this cluster, and the nodes that it added follow its version.",
+            f"cluster.version is {config.cluster.version}, but the cluster {config.name} runs ${{self.version}}."
+            " Set cluster.version to ${self.version}. eksmith doesn't upgrade an existing cluster, and the nodes"
+            " that it added use the cluster's version.",
         )
     if config.node_groups or config.karpenter.classes or "ip_family" in config.cluster.model_fields_set:
         family = "self.kubernetes_network_config[0].ip_family"
         yield must_hold(
             f"{family} == {term(config.cluster.ip_family)}",
-            f"cluster.ip_family is {config.cluster.ip_family}, and {config.name} uses ${{{family}}}. Set it to that.",
+            f"cluster.ip_family is {config.cluster.ip_family}, but the cluster {config.name} uses ${{{family}}}."
+            f" Set cluster.ip_family to ${{{family}}}.",
         )
 
 
 def add_check_steps(stack: PlatformStack, addons: Mapping[str, Addon]) -> None:
-    """For what no data source can ask. Each step runs once, on the deploy that first needs it.
+    """Adds the checks that no data source can make. Each step runs once, on the deploy that first needs it.
 
     `addons` are those of this stack, which must wait for their check.
     """
@@ -72,7 +74,7 @@ def add_check_steps(stack: PlatformStack, addons: Mapping[str, Addon]) -> None:
 
 
 def _releases(config: PlatformConfig) -> Iterator[str]:
-    """Those of `apps`, as namespace/name. With no namespace, a release in any would clash."""
+    """The releases of `apps`, as namespace/name. An empty namespace means that a release in any would clash."""
     for entry in enabled_controllers(with_device_plugin(config)):
         if not entry.adds_nodes:
             yield f"{entry.namespace if entry.may_repeat else ''}/{entry.name}"

@@ -1,4 +1,7 @@
-"""What the configuration may leave unsaid about the cluster, as expressions that a plan works out."""
+"""Expressions that look up what the configuration leaves out about the cluster.
+
+"The owner" is whoever created the cluster and still manages it, with another tool.
+"""
 
 from cdktf import TerraformStack
 
@@ -24,14 +27,14 @@ def node_role_names(stack: TerraformStack, config: PlatformConfig) -> str:
 
 
 def shared_security_group(stack: TerraformStack, config: PlatformConfig, cluster_group: str) -> str:
-    """The group that lets new nodes reach the API and the owner's nodes."""
+    """The security group that lets new nodes reach the API and the owner's nodes."""
     return config.nodes.existing.security_group or expression(
         f"concat({_module_groups(stack, config)}, [{term(cluster_group)}])[0]"
     )
 
 
 def ssh_security_groups(stack: TerraformStack, config: PlatformConfig, cluster_group: str) -> str:
-    """The set of groups that get a rule for port 22."""
+    """The set of security groups that get a rule for port 22."""
     existing = config.nodes.existing
     if existing.ssh_security_groups is not None:
         return _set_of(existing.ssh_security_groups)
@@ -51,8 +54,8 @@ def private_subnets(stack: TerraformStack, config: PlatformConfig) -> dict[str, 
         }
         has_one = must_hold(
             "length(self.ids) > 0",
-            f"{config.name} uses no private subnet in {zone}. Set network.zones to its zones, or give its"
-            f" subnets in network.existing. `eksmith init --cluster {config.name}` writes them.",
+            f"The cluster {config.name} uses no private subnet in {zone}. Set network.zones to the cluster's zones,"
+            f" or list its subnets in network.existing. `eksmith init --cluster {config.name}` writes them for you.",
         )
         conditions = [has_one] if zone in _zones_in_use(config) else []
         subnets = data_source(stack, "aws_subnets", f"{_ID}_{zone}", *conditions, filter=filters)
@@ -73,7 +76,7 @@ def _zones_in_use(config: PlatformConfig) -> set[str]:
 
 
 def _managed_groups(stack: TerraformStack, config: PlatformConfig) -> str:
-    """The owner's alone, so that adding one of ours changes nothing here."""
+    """The owner's managed node groups. Ours are left out, so that adding one changes no lookup."""
     names = data_source(stack, "aws_eks_node_groups", _ID, cluster_name=config.name)
     groups = data_source(
         stack,
@@ -90,7 +93,7 @@ def _managed_groups(stack: TerraformStack, config: PlatformConfig) -> str:
 
 
 def _module_groups(stack: TerraformStack, config: PlatformConfig) -> str:
-    """terraform-aws-eks gives nodes a group of its own in place of EKS's."""
+    """terraform-aws-eks gives nodes its own security group instead of EKS's."""
     tags = {"tag:Name": [f"{config.name}-node"], "tag-key": [f"kubernetes.io/cluster/{config.name}"]}
     return f"sort({data_source(stack, 'aws_security_groups', _ID, filter=tags)}.ids)"
 

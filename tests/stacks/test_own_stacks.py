@@ -155,14 +155,16 @@ def test_a_registered_stack_can_exist_for_some_configurations_only(app, monkeypa
 
 
 MISTAKES = {
-    "follow 'node', which atlas-dev doesn't have. Name one of vpc": lambda new, _: new("a", after=["node"]),
-    "follow 'a'": lambda new, _: new("a", after=["a"]),
+    "deploy after 'node', which atlas-dev doesn't have. Name one of vpc": lambda new, _: new(
+        "a", after=["node"]
+    ),
+    "deploy after 'a'": lambda new, _: new("a", after=["a"]),
     "already a stack called atlas-dev-billing": lambda new, _: new("billing"),
     "already a stack called atlas-dev-nodes": lambda new, _: new("nodes"),
     "'My Stack' can't name a stack": lambda new, _: new("My Stack"),
     "no output vpcid. It has vpc_id": lambda new, _: new("a").read("vpc", "vpcid"),
-    "follows only vpc": lambda new, _: new("a", after=["vpc"]).cluster_ref,
-    "follows only no stack": lambda new, billing: new("a", after=[]).outputs_of(billing),
+    "It deploys after vpc": lambda new, _: new("a", after=["vpc"]).cluster_ref,
+    "It deploys after no stack": lambda new, billing: new("a", after=[]).outputs_of(billing),
     "no output topic: declare it in BillingOutputs": lambda _, billing: billing.export(topic="t"),
     "not NoneType": lambda _, billing: billing.export(queue=None),
     "same type as its default": lambda _, billing: billing.export(tables=["a"]),

@@ -48,9 +48,9 @@ class Bottlerocket(NodeOs):
     # By bottlerocket-os/bottlerocket#1118, the snapshot is smaller than the 20 GiB that the disk gets by default.
     disks = Disks(snapshot_gib=1, data_device="/dev/xvdb", root_gib=4, first_raid0_release="v1.22.0")
     device_plugins = ("nvidia",)
-    installs_key_pair = False  # not once the admin container has settings of ours
+    installs_key_pair = False  # The admin container ignores the key pair once it has user data.
     can_refuse_instance_connect = True
-    # sshd runs in the admin container, and sheltie leaves it for the host.
+    # sshd runs in the admin container, and sheltie runs a command on the host from there.
     boot_logs = {unit: f"sheltie {JOURNAL} --unit {unit}" for unit in ("early-boot-config", "kubelet")}
     bundle_logs = {
         name: f"sheltie {command}"
@@ -104,13 +104,16 @@ class Bottlerocket(NodeOs):
 
     def ignored_kubelet_settings(self, kubelet: KubeletConfig) -> Iterator[tuple[KeyPath, Mistake]]:
         if kubelet.pods_per_core:
-            yield ("pods_per_core",), Mistake(f"{self.title} has no such setting", "use max_pods")
+            yield (
+                ("pods_per_core",),
+                Mistake(f"{self.title} can't limit pods per core", "use kubelet.max_pods instead"),
+            )
         if len(kubelet.cluster_dns) > 1:
             message = f"Karpenter gives {self.title} only the first DNS server in this list"
             yield ("cluster_dns",), Mistake(message, "list only one")
 
     def refused_kubelet_fields(self, names: Iterable[str], *, joins_by_itself: bool) -> Mapping[str, Mistake]:
-        fix = "remove it; if Bottlerocket has it by another name, put that in user_data under [settings.kubernetes]"
+        fix = "remove it. If Bottlerocket has a setting for it, put that in user_data, under [settings.kubernetes]"
         return {
             name: Mistake(f"eksmith can't pass the kubelet field {name} to {self.title}", fix)
             for name in names
@@ -122,7 +125,7 @@ class Bottlerocket(NodeOs):
 
     def ssm_agent_obstacle(self, own: str) -> str | None:
         is_off = value_at(settings_in(own), ("host-containers", "control", "enabled")) is False
-        return "this turns off the control container, and the SSM agent with it" if is_off else None
+        return "this turns off the control container, which runs the SSM agent" if is_off else None
 
 
 def _parameters(hardware: Hardware, kubernetes: str) -> str:

@@ -60,7 +60,7 @@ def tables_of(boot: BootSettings) -> dict[str, tuple[str, Table]]:
 
 
 def comments(tables: Mapping[str, tuple[str, Table]]) -> str:
-    """Once merged, nothing else tells these settings from the user's own."""
+    """TOML comments that name these settings. Once merged, they would otherwise look like the user's own."""
     return "".join(
         f"{FROM_KEY}{key}: {name}: {' '.join(sorted(table))}\n" for key, (name, table) in tables.items()
     )

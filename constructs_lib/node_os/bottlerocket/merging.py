@@ -7,27 +7,19 @@ from typing import Any
 from constructs_lib.config.findings import dotted
 from constructs_lib.config.karpenter import KubeletConfig
 from constructs_lib.node_os.base import Mistake
+from constructs_lib.node_os.bottlerocket.boot import KUBELET_SETTINGS
+from constructs_lib.node_os.kubelet import KEYS
 
 # Source: aws/karpenter-provider-aws, pkg/providers/amifamily/bootstrap/bottlerocket.go.
 _KARPENTER_ALWAYS_SETS = {
     "cluster-name": "remove it",
     "api-server": "remove it",
     "cluster-certificate": "remove it",
-    "max-pods": "use kubelet.max_pods",
-    "node-taints": "use the pool's taints",
+    "max-pods": "remove it, and set kubelet.max_pods on the node class",
+    "node-taints": "remove it, and set taints on the node pool",
 }
 _KARPENTER_SETS_FROM_KUBELET = {
-    "cluster-dns-ip": "cluster_dns",
-    "cpu-cfs-quota-enforced": "cpu_cfs_quota",
-    "eviction-hard": "eviction_hard",
-    "eviction-max-pod-grace-period": "eviction_max_pod_grace_period_seconds",
-    "eviction-soft": "eviction_soft",
-    "eviction-soft-grace-period": "eviction_soft_grace_period",
-    "image-gc-high-threshold-percent": "image_gc_high_threshold_percent",
-    "image-gc-low-threshold-percent": "image_gc_low_threshold_percent",
-    "kube-reserved": "kube_reserved",
-    "max-pods": "max_pods",
-    "system-reserved": "system_reserved",
+    KUBELET_SETTINGS[name]: key for name, key in KEYS.items() if name in KUBELET_SETTINGS
 }
 
 
@@ -44,7 +36,7 @@ def overwritten_by_karpenter(kubernetes: Mapping[str, Any], kubelet: KubeletConf
 
 
 def refused_by_eks(value: Any, path: tuple[str, ...]) -> Iterator[str]:
-    """Source: the EKS user guide, "Amazon EC2 user data". eksmith rewrites the TOML, so its spelling is moot."""
+    """Source: the EKS user guide, "Amazon EC2 user data". Only values count, since eksmith rewrites the TOML."""
     if isinstance(value, dict):
         for key, child in value.items():
             if '"' in key:

@@ -36,8 +36,10 @@ def faults(settings: dict[str, Any], release: str | None, *, by_karpenter: bool)
         shape = shape | {"kubernetes": kubernetes}
         for key in table_at(settings, ("kubernetes",)):
             if key in table["karpenter"]["drops"]:
-                message = f"Karpenter drops settings.kubernetes.{key}, which it doesn't know"
-                yield Mistake(message, "remove it, or use a node group", stops_node=False)
+                message = (
+                    f"Karpenter drops settings.kubernetes.{key}, because it doesn't support that setting"
+                )
+                yield Mistake(message, "remove it, or run these nodes in a node group", stops_node=False)
     is_known_release = release is not None and (
         release.startswith("v") and numbers(release) <= numbers(table["release"])
     )
@@ -59,10 +61,14 @@ def faults(settings: dict[str, Any], release: str | None, *, by_karpenter: bool)
         fix = (
             f"did you mean {found.meant}?"
             if found.meant
-            else f"remove it; if a newer release has it, {newer}"
+            else f"remove it. If a newer Bottlerocket release has it, {newer}"
         )
         if is_karpenters:
-            yield Mistake(f"Karpenter drops {found.name}, which it doesn't know", fix, stops_node=False)
+            yield Mistake(
+                f"Karpenter drops {found.name}, because it doesn't support that setting",
+                fix,
+                stops_node=False,
+            )
         else:
             message = f"Bottlerocket {table['release']} has no setting {found.name}"
             yield Mistake(message, fix, stops_node=is_sure)

@@ -59,7 +59,7 @@ def parse(text: str) -> UserDataInputs | None:
     # Without the cluster's details, labels and taints can only be the user's own.
     if joins:
         taints = table_at(kubernetes.pop("node-taints", None), ())
-        kubernetes.pop("cluster-dns-ip", None)  # it may be that of `kubelet`, and else changes with the rest
+        kubernetes.pop("cluster-dns-ip", None)  # It comes from `kubelet`, or changes with the cluster.
         inputs = replace(
             inputs,
             cluster={key: kubernetes.pop(key) for key in _JOIN_SETTINGS if key in kubernetes},
@@ -129,7 +129,7 @@ def _merge(own: Any, ours: Any, path: str) -> Any:
         return {key: _merge(own.get(key), ours.get(key), f"{path}.{key}") for key in sorted({*own, *ours})}
     if own is not None and ours is not None and own != ours:
         raise UserDataError(
-            f"eksmith sets {path[1:]} itself, to a different value. That value comes from the cluster,"
-            " or from the key access.ssh or kubelet"
+            f"eksmith sets {path[1:]} to a different value, which comes from the cluster or from"
+            " your access.ssh or kubelet settings"
         )
     return ours if own is None else own

@@ -117,6 +117,8 @@ def test_the_users_own_archive_is_unpacked_beside_the_keys():
         ("al2023", "[settings.kubernetes]\nmax-pods = 10\n", "Bottlerocket's TOML"),
         ("al2", "apiVersion: node.eks.aws/v1alpha1\n", "no nodeadm"),
         ("al2023", "#cloud-config\nhostname: café\n", "must be ASCII"),
+        ("al2023", "Content-Type: multipart/mixed\n\necho\n", "has no boundary="),
+        ("al2023", "Content-Type: multipart/mixed; boundary=B\n\necho\n", "no line starts a part"),
         ("al2023", 'Content-Type: multipart/mixed; boundary="x"\n\n--y\n\nnever opened', "malformed"),
     ],
 )

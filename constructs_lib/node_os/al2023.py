@@ -101,7 +101,7 @@ class AmazonLinux2023(amazon_linux.AmazonLinux):
         for name, fix in _ONLY_ON_AL2.items():
             if name in commands:
                 yield Mistake(
-                    f"the script uses {name}, which Amazon Linux 2 has but {self.title} doesn't", fix
+                    f"the script uses {name}, which works on Amazon Linux 2 but not on {self.title}", fix
                 )
 
     def cluster_details(self, text: str, *, must_join: bool) -> Mapping[ClusterDetail, object]:

@@ -129,7 +129,7 @@ CASES = [
         "user-data-overruled",
         node_class(user_data=node_config(maxPods=20)),
         node_class(user_data=node_config("--max-pods=20")),
-        says="use kubelet.max_pods",
+        says="set kubelet.max_pods",
     ),
     Case("user-data-overruled", rocket("max-pods = 20", node_class), rocket("max-pods = 20")),
     Case("user-data-invalid", linux(maxPods="20"), node_class(user_data=node_config(maxPods="20"))),

@@ -13,8 +13,8 @@ _GROUP_FINALIZER = "group.ingress.k8s.aws/"
 STACK_TAGS = {
     "ingress.k8s.aws/resources": "ingress.k8s.aws/stack",
     "service.k8s.aws/resources": "service.k8s.aws/stack",
-    "gateway.k8s.aws/alb-finalizer": "gateway.k8s.aws.alb/stack",
-    "gateway.k8s.aws/nlb-finalizer": "gateway.k8s.aws.nlb/stack",
+    "gateway.k8s.aws/alb": "gateway.k8s.aws.alb/stack",
+    "gateway.k8s.aws/nlb": "gateway.k8s.aws.nlb/stack",
 }
 """By the controller's finalizer on an object, the tag that names that object on its load balancer."""
 

@@ -63,6 +63,6 @@ def test_a_gateways_load_balancer_is_listed_unless_the_destroy_deletes_it(cluste
         workload("balancer", image="aws-load-balancer-controller", availableReplicas=1)
     ]
     assert "gateway" in listed()
-    metadata = {"namespace": "shop", "name": "web", "finalizers": ["gateway.k8s.aws/alb-finalizer"]}
+    metadata = {"namespace": "shop", "name": "web", "finalizers": ["gateway.k8s.aws/alb"]}
     cluster.objects["/apis/gateway.networking.k8s.io/v1/gateways"] = [{"metadata": metadata}]
     assert "gateway" not in listed()

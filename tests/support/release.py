@@ -128,6 +128,19 @@ ADDITIONS = [
             ("*", "data.terraform_remote_state.*.defaults.pod_subnet_ids"),
         )
     ),
+    *(
+        Addition(
+            stack="*",
+            path=path,
+            reason="The script's path has a hash of its text. Only provisioners name it, and no plan has them.",
+            in_place=True,
+        )
+        for path in (
+            "files.*/api_step_script.py",
+            "resource.terraform_data.*api_ready.provisioner.0.local-exec.interpreter.1",
+            "resource.terraform_data.*aws_auth_keep.provisioner.0.local-exec.interpreter.1",
+        )
+    ),
     Addition(stack="*", path="data.*.state_guard*", reason=_GUARD),
     Addition(stack="*-vpc", path="resource.aws_vpc.vpc.lifecycle*", reason=_GUARD),
     Addition(stack="*-cluster", path="resource.aws_iam_role.cluster_role.lifecycle", reason=_GUARD),

@@ -59,8 +59,9 @@ def test_logs_far_larger_than_one_commands_output_arrive_whole_or_marked(fleet, 
 
 
 @pytest.mark.long
-def test_bottlerockets_admin_container_is_started_only_when_asked_and_then_stopped(fleet, boot):
+def test_bottlerockets_admin_container_is_started_only_when_asked_and_then_stopped(fleet, boot, monkeypatch):
     (id,), disk = fleet.launch(system="bottlerocket"), boot(runs_sshd=False)
+    monkeypatch.setitem(CONSOLES, id, "Welcome to Bottlerocket\n")
     report, _ = bundle(fleet, id)
     assert "--start-admin-container" in report["failures"]["run-command"]
     _, files = bundle(fleet, id, "--start-admin-container")

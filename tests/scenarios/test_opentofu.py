@@ -17,7 +17,7 @@ from eksmith.aws.target import Target
 from eksmith.smoke_test.leftovers import leftovers
 from tests.support.aws_inventory import inventory, only_in
 from tests.support.cluster_facts import NODE_POOLS, names_in
-from tests.support.deploy_steps import assert_stayed_on_loopback, replanned
+from tests.support.deploy_steps import assert_stayed_on_loopback
 from tests.support.sandbox import ACCOUNT, COMMAND_SECONDS, STACKS, Project, scratch_project, wait_for
 
 pytestmark = [pytest.mark.sandbox, pytest.mark.long]
@@ -73,17 +73,17 @@ def test_opentofu_deployed_every_stack(project):
     assert names_in(project.kubernetes(), NODE_POOLS) == ["default"]
 
 
-def test_second_plans_are_empty(project):
-    assert replanned(project) == {}
-
-
-def test_eksmith_plan_names_a_node_roll(project, tmp_path):
+def test_eksmith_plan_names_a_node_roll_and_changes_no_other_stack(project, tmp_path):
     settings = copy.deepcopy(project.settings)
     settings["node_groups"]["system"]["disk_gib"] = 80
     edited, report = tmp_path / "platform.yaml", tmp_path / "plan.json"
     YAML().dump(settings, edited)
     project.run("sh", "-c", 'eksmith plan --config "$0" --format json > "$1"', str(edited), str(report))
-    assert [risk["kind"] for risk in json.loads(report.read_text())["risks"]] == ["node-roll"]
+    plan = json.loads(report.read_text())
+    assert [risk["kind"] for risk in plan["risks"]] == ["node-roll"]
+    assert {stack["name"]: stack["status"] for stack in plan["stacks"]} == {
+        f"{project.name}-{stack}": "changes" if stack == "nodes" else "no-changes" for stack in STACKS
+    }
 
 
 def test_the_search_for_leftovers_finds_a_deployed_platform(project, monkeypatch):

@@ -11,7 +11,7 @@ WITH_TOOLS := . "$$EKSMITH_TOOLCHAIN/activate" &&
 PYTEST := pytest --dist loadgroup --no-loadscope-reorder
 WORKERS ?= 4
 # The longer tests are mostly deploys, which often wait, so more of them overlap.
-LONG_WORKERS ?= 6
+LONG_WORKERS ?= 5
 
 .PHONY: help setup demo lint test judges test-all pages docs benchmark lock
 

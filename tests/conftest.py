@@ -66,6 +66,14 @@ _plugin.chmod(0o755)
 os.environ["PATH"] = f"{_plugin.parent}{os.pathsep}{os.environ['PATH']}"
 
 _SCENARIOS = Path(__file__).with_name("scenarios")
+_SLOW_GROUPS = (
+    "examples",
+    "constructs_lib/apps/test_deleted_objects.py",
+    "eksmith/importing/eksctl/test_eksctl_files.py",
+    "eksmith/plan/risks/test_changes.py",
+    "promises/test_release.py",
+    "properties/test_accepted_synthesizes.py",
+)
 
 
 def pytest_itemcollected(item):
@@ -78,10 +86,10 @@ def pytest_itemcollected(item):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """Scenarios and the tests that share the examples take longest, so they start first. Short tests fill the gaps."""
+    """The slowest groups start first, so that no worker is left to finish one alone. Short tests fill the gaps."""
 
     def order(item):
-        shares_examples = item.get_closest_marker("xdist_group").args == ("examples",)
-        return not item.path.is_relative_to(_SCENARIOS), not shares_examples
+        (group,) = item.get_closest_marker("xdist_group").args
+        return not item.path.is_relative_to(_SCENARIOS), group not in _SLOW_GROUPS
 
     items.sort(key=order)

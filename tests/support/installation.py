@@ -12,7 +12,7 @@ from eksmith.toolchain import Toolchain
 from tests.support.config_files import commit
 from tests.support.judges import installed
 from tests.support.pages import README, steps_under
-from tests.support.providers import mirror_variables
+from tests.support.providers import provider_variables
 from tests.support.repository import REPOSITORY
 from tests.support.sandbox import COMMAND_SECONDS
 
@@ -54,7 +54,7 @@ class Shell:
         path = [f"{folder}/tools", f"{sys.base_prefix}/bin", *_outside_the_checkout(os.environ["PATH"])]
         self.environment = {
             **{name: value for name, value in os.environ.items() if name.startswith("AWS_")},
-            **mirror_variables(),
+            **provider_variables(),
             "PATH": os.pathsep.join(path),
             "HOME": str(folder / "home"),
             # The default place, named so that `eksmith setup` can never find and rewrite the tests' toolchain.

@@ -30,11 +30,14 @@ def mirror_of(real):
 
 
 @cache
-def mirror_variables():
-    """Points Terraform and OpenTofu at the mirror, and at no registry."""
+def provider_variables():
+    """Points Terraform and OpenTofu at the mirror and at no registry, and makes providers cheaper to run."""
     settings = Path(_folder().name, "terraform.rc")
     mirror = mirror_of(Toolchain.find().provider_mirror)
     settings.write_text(
         f'disable_checkpoint = true\nprovider_installation {{\n  filesystem_mirror {{ path = "{mirror}" }}\n}}\n'
     )
-    return {"TF_CLI_CONFIG_FILE": str(settings)}
+    # Otherwise each provider makes a certificate when it starts, and writes a log that Terraform discards.
+    logs = ("SDK", "SDK_PROTO", "SDK_FRAMEWORK", "SDK_HELPER_SCHEMA", "SDK_MUX", "PROVIDER_AWS")
+    quiet = {f"TF_LOG_{log}": "off" for log in logs}
+    return {"TF_CLI_CONFIG_FILE": str(settings), "TF_DISABLE_PLUGIN_TLS": "1", **quiet}

@@ -23,8 +23,9 @@ from eksmith.sandbox.kubernetes.client import KubernetesClient
 from eksmith.sandbox.supervisor import supervised
 from eksmith.toolchain.toolchain import ENGINE_VARIABLE
 from tests.support.merging import merged
-from tests.support.providers import mirror_variables
+from tests.support.providers import provider_variables
 from tests.support.repository import REPOSITORY
+from tests.support.token_cache import with_token_cache
 
 ACCOUNT = "123456789012"
 STACKS = ("vpc", "cluster", "ssm", "eice", "auth", "nodes", "karpenter", "node-classes")
@@ -132,9 +133,8 @@ class Project:
 
     def environment(self, principal=None):
         base = {**own_environment(), "CI": "1", "NO_COLOR": "1", ENGINE_VARIABLE: self.engine}
-        return (
-            self.sandbox.environment(config=self.config, principal=principal, base=base) | mirror_variables()
-        )
+        inside = self.sandbox.environment(config=self.config, principal=principal, base=base)
+        return with_token_cache(inside | provider_variables())
 
     @contextmanager
     def started(self, *command, principal=None):

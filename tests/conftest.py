@@ -14,7 +14,7 @@ from hypothesis.internal.conjecture import providers
 from constructs_lib.bindings import load_lazily
 from eksmith.toolchain import Toolchain
 from eksmith.toolchain.packages import SESSION_PLUGIN
-from tests.support.providers import mirror_variables
+from tests.support.providers import provider_variables
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -46,7 +46,7 @@ _toolchain = Toolchain.find()
 assert _toolchain.is_pinned, "The tests need the pinned tools. Run `make setup`."
 _home = tempfile.TemporaryDirectory(prefix="eksmith-home-")
 os.environ.update(
-    _toolchain.environment(os.environ) | mirror_variables(),
+    _toolchain.environment(os.environ) | provider_variables(),
     HOME=_home.name,
     JSII_RUNTIME_PACKAGE_CACHE_ROOT=str(_toolchain.root / "jsii-cache"),
     GOGC="800",  # The AWS provider starts faster.

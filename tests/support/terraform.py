@@ -4,13 +4,33 @@ import json
 import subprocess
 from pathlib import Path
 
+from cdktf import LocalBackend, TerraformStack
+
 from tests.support.merging import merged
+from tests.support.repository import REPOSITORY
+
+
+def stack_with_own_state(app, name):
+    """CDKTF would keep the state in the checkout, where stacks of one name share a file and its lock."""
+    stack = TerraformStack(app, name)
+    LocalBackend(stack, path=str(Path(app.outdir, f"{name}.tfstate")))
+    return stack
 
 
 def terraform(folder, *arguments, check=True):
+    if arguments[0] in ("plan", "apply", "destroy"):
+        assert _state_file(folder).parent != REPOSITORY, "Make the stack with stack_with_own_state."
     result = subprocess.run(["terraform", *arguments], cwd=folder, capture_output=True, text=True)
     assert result.returncode == 0 or not check, f"{folder}:\n{result.stdout}{result.stderr}"
     return result
+
+
+def _state_file(folder):
+    module = Path(folder, "cdk.tf.json")
+    backends = (
+        json.loads(module.read_text()).get("terraform", {}).get("backend", {}) if module.exists() else {}
+    )
+    return Path(folder, backends.get("local", {}).get("path", "terraform.tfstate"))
 
 
 def validate(folder):

@@ -2,21 +2,21 @@ import re
 from datetime import timedelta
 
 import pytest
-from cdktf import App, TerraformStack
+from cdktf import App
 from cdktf_cdktf_provider_aws.cloudwatch_log_group import CloudwatchLogGroup
 from cdktf_cdktf_provider_aws.provider import AwsProvider
 from moto.logs.models import logs_backends
 
 from constructs_lib.cluster.leftover_logs import adopt_leftover
 from tests.support.emulated_aws import ACCOUNT, serve
-from tests.support.terraform import terraform
+from tests.support.terraform import stack_with_own_state, terraform
 
 
 @pytest.mark.long
 @pytest.mark.sandbox
 def test_a_leftover_log_group_is_imported_unless_the_retention_would_delete_its_logs(tmp_path, monkeypatch):
     app = App(outdir=str(tmp_path))
-    stack = TerraformStack(app, "own")
+    stack = stack_with_own_state(app, "own")
     AwsProvider(stack, "aws", region="us-east-1")
     for name in ("absent", "recent", "old"):
         group = CloudwatchLogGroup(stack, name, name=f"/aws/eks/{name}/cluster", retention_in_days=90)

@@ -1,13 +1,13 @@
 """A plain list of subnets is held to `zones` by Terraform, since synth can't know their zones."""
 
 import pytest
-from cdktf import App, TerraformStack
+from cdktf import App
 from cdktf_cdktf_provider_aws.provider import AwsProvider
 from constructs import Construct
 
 from constructs_lib.network.subnet_choice import subnets_in_zones
 from tests.support.emulated_aws import serve
-from tests.support.terraform import terraform
+from tests.support.terraform import stack_with_own_state, terraform
 
 
 @pytest.mark.long
@@ -24,7 +24,7 @@ def test_a_plan_refuses_subnets_that_are_not_those_of_the_zones(tmp_path, monkey
             for n, zone in enumerate(["us-east-1a", "us-east-1b"])
         )
         app = App(outdir=str(tmp_path))
-        stack = TerraformStack(app, "own")
+        stack = stack_with_own_state(app, "own")
         AwsProvider(stack, "aws", region="us-east-1")
         cases = {"right": ([a, b], "ab"), "extra": ([a, b], "a"), "lacking": ([a], "ab")}
         for name, (subnets, zones) in cases.items():

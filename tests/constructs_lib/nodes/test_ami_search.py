@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 import pytest
-from cdktf import App, TerraformStack
+from cdktf import App
 from cdktf_cdktf_provider_aws.provider import AwsProvider
 from constructs import Construct
 from moto.core import DEFAULT_ACCOUNT_ID
@@ -19,7 +19,7 @@ from eksmith.plan.risks import risks_of
 from eksmith.plan.risks.machines import class_ami_moves
 from tests.support.construct_inputs import CLUSTER
 from tests.support.emulated_aws import ACCOUNT, serve
-from tests.support.terraform import terraform
+from tests.support.terraform import stack_with_own_state, terraform
 
 SEARCHES = {"named": AmiConfig(name="golden-*", owners=ACCOUNT), "stored": AmiConfig(ssm_parameter="/golden")}
 
@@ -39,7 +39,7 @@ def test_a_plan_names_the_old_and_the_new_ami(tmp_path, monkeypatch):
     with serve() as aws:
         monkeypatch.setenv("AWS_ENDPOINT_URL", aws.url)
         app = App(outdir=str(tmp_path))
-        stack = TerraformStack(app, "amis")
+        stack = stack_with_own_state(app, "amis")
         AwsProvider(stack, "aws", region="us-east-1")
         group = aws.ec2.describe_security_groups()["SecurityGroups"][0]["GroupId"]
         cluster = replace(CLUSTER, security_group_id=group)

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from cdktf import App, TerraformStack
+from cdktf import App
 from cdktf_cdktf_provider_aws.provider import AwsProvider
 from constructs import Construct
 from moto.core import DEFAULT_ACCOUNT_ID
@@ -12,7 +12,7 @@ from moto.ec2 import ec2_backends
 from constructs_lib.config import NodeGroupConfig
 from constructs_lib.nodes.custom_ami import check_custom_ami
 from tests.support.emulated_aws import serve
-from tests.support.terraform import terraform
+from tests.support.terraform import stack_with_own_state, terraform
 
 AL2023 = "amazon-eks-node-al2023-x86_64-standard-1.33-v20260714"
 # By case: the AMI's name (None once it is deregistered), the declared os, and the instances' architecture.
@@ -36,7 +36,7 @@ def test_only_an_ami_that_surely_cant_work_stops_a_plan(tmp_path, monkeypatch):
     with serve() as aws:
         monkeypatch.setenv("AWS_ENDPOINT_URL", aws.url)
         app = App(outdir=str(tmp_path))
-        stack = TerraformStack(app, "amis")
+        stack = stack_with_own_state(app, "amis")
         AwsProvider(stack, "aws", region="us-east-1")
         cases = {}
         for case, (name, os, architecture) in (REFUSED | ACCEPTED).items():

@@ -12,7 +12,7 @@ from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from cdktf import App, TerraformStack
+from cdktf import App
 from cdktf_cdktf_provider_helm.provider import HelmProvider
 
 from constructs_lib import Identity, helm_provider
@@ -21,6 +21,7 @@ from constructs_lib.policies.plan import plan_statements
 from constructs_lib.terraform.helm import install_chart
 from tests.support.construct_inputs import CLUSTER
 from tests.support.synth import Stack
+from tests.support.terraform import stack_with_own_state
 
 MIRROR = "oci://210987654321.dkr.ecr.eu-west-1.amazonaws.com/team/charts"
 ROLE = "arn:aws:iam::123456789012:role/deploy"
@@ -91,7 +92,7 @@ def ecr(monkeypatch, tmp_path):
 
 def synthesized(folder, repository=MIRROR, version="1.2.3", identity=None):
     app = App(outdir=str(folder / "out"))
-    stack = TerraformStack(app, "charts")
+    stack = stack_with_own_state(app, "charts")
     install_chart(stack, "web", chart="web", repository=repository, version=version)
     if identity:
         helm_provider(
@@ -105,7 +106,7 @@ def synthesized(folder, repository=MIRROR, version="1.2.3", identity=None):
 
 def planned(engine, stack):
     subprocess.run([engine, "init", "-no-color"], cwd=stack.folder, check=True, capture_output=True)
-    command = [engine, "plan", "-no-color", "-out=plan", f"-state={stack.folder / 'state'}"]
+    command = [engine, "plan", "-no-color", "-out=plan"]
     return subprocess.run(command, cwd=stack.folder, capture_output=True, text=True)
 
 

@@ -71,6 +71,7 @@ APPS_IN_USE = InUseMark(
     "Present while the apps stack holds anything",
     "The stack {cluster}-apps is still deployed, but the configuration has no controllers, namespaces, charts or"
     " manifests, so no deploy would remove its resources. To remove them, add the line `charts: {{}}`, deploy, then"
-    " delete that line. If its cluster and its state are already gone, run:"
+    " delete that line. With GPU nodes, add `controllers: {{nvidia_device_plugin: false}}` instead, or the device"
+    " plugin would stay. If its cluster and its state are already gone, run:"
     " aws ssm delete-parameter --name {parameter}",
 )

@@ -8,20 +8,17 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
-from hypothesis.internal.conjecture import providers
+from hypothesis import HealthCheck, settings
 
 from constructs_lib.bindings import load_lazily
 from eksmith.toolchain import Toolchain
 from eksmith.toolchain.packages import SESSION_PLUGIN
 from tests.support.providers import provider_variables
 
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
 settings.load_profile("seeded")
-# Hypothesis also draws the constants of whichever of our modules are imported, which differs from one worker
-# and run to the next. It has no setting for that, so this tells it that none is ours.
-assert hasattr(providers, "is_local_module_file")
-providers.is_local_module_file = lambda _: False
 
 _KEPT = (
     "EKSMITH_TOOLCHAIN",

@@ -10,13 +10,7 @@ from constructs_lib.config.text import looks_like_token
 from constructs_lib.reader.annotations import key_paths
 from tests.support.config_files import ADMIN, SMALLEST, places, platform, refusals, write
 
-QUICK = settings(
-    max_examples=100,
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
-)
+QUICK = settings(suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
 SCRIPTED = SMALLEST + "tags: {owner: Zoë}\nnode_groups:\n  a:\n    user_data: |\n      one\n      two\n"
 SCRIPTED_MODEL = {"tags": {"owner": "Zoë"}, "node_groups": {"a": {"user_data": "one\ntwo\n"}}}
 

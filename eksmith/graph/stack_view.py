@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from constructs_lib.config import PlatformConfig
 from constructs_lib.names import stack_name
+from constructs_lib.rules.addons.accelerators import with_device_plugin
 from constructs_lib.stack_registry import STACKS, built_in_stacks
 from eksmith.graph.mermaid import edge, node
 from eksmith.plan.app import Stack
@@ -41,6 +42,8 @@ def stack_lines(config: PlatformConfig | None, synthesized: Sequence[Stack] = ()
 
 def _built_in(config: PlatformConfig) -> dict[str, _Box]:
     boxes = {}
+    # As the apps stack sees it, since the plugin is a controller that the file needn't list.
+    config = with_device_plugin(config)
     for kind, stack in built_in_stacks(config).items():
         reads = [earlier for earlier, condition in stack.reads.items() if condition(config)]
         follows = {stack_name(config.name, each): each in reads for each in (*stack.needs, *reads)}

@@ -86,6 +86,17 @@ def test_features_that_are_off_and_pinned_zones_are_too(changes, tmp_path):
     assert_drawn_as_synthesized(config, synth(config, tmp_path).values())
 
 
+@pytest.mark.parametrize(
+    ("instance_type", "reads_vpc"), [("g5.xlarge", True), ("m5.large", False)], ids=["gpu", "no-gpu"]
+)
+def test_so_is_a_controller_that_the_file_doesnt_list(instance_type, reads_vpc, tmp_path):
+    config = reference(
+        **OFF, node_groups={"work": {"instance_types": [instance_type]}}, namespaces={"shop": {}}
+    )
+    assert_drawn_as_synthesized(config, synth(config, tmp_path).values())
+    assert (("vpc", "apps") in edges(stack_lines(config), "-->")) == reads_vpc
+
+
 def test_a_label_holds_no_markup():
     assert node("a", '"]<b>`*\n%%{', "fa:x") == 'a["#34;#93;#60;b#62;#96;#42;#10;#37;#37;#123;<br>fa#58;x"]'
 

@@ -52,6 +52,7 @@ _COMMON_ARGUMENTS = {
     "operator_role_arns": "IAM roles to attach the operator policy to.",
     "login_users": "The Linux users for whom operators may push a short-lived SSH key.",
     "instance_tags": "The tags of the instances that operators may reach. By default, eksmith's tag for this cluster.",
+    "auto_mode": "Whether operators may also read the console output of the cluster's EKS Auto Mode nodes.",
     "path": "A file or a folder. By default, the one that `EKSMITH_CONFIG` names, or else `platform.yaml`.",
 }
 _SECTION = re.compile(r"^(Args|Attributes):\n", re.M)

@@ -41,6 +41,7 @@ class EiceStack(PlatformStack[EiceOutputs]):
             subnet_id=self.read_key("vpc", "private_subnet_ids", config.home_zone),
             node_security_group_id=security_group,
             instance_tags=self._instance_tags,
+            auto_mode=config.cluster.has_auto_mode,
             existing=config.access.eice.existing,
             operator_role_arns=config.access.operator_roles,
             login_users=config.login_users if config.access.ssh.instance_connect else (),

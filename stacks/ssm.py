@@ -41,6 +41,7 @@ class SsmStack(PlatformStack[SsmOutputs]):
             cluster=self.cluster_ref,
             node_role_names={k: self.read_key("cluster", "node_role_names", k) for k in kinds},
             instance_tags=self._instance_tags,
+            auto_mode=config.cluster.has_auto_mode,
             operator_role_arns=config.access.operator_roles,
             login_users=config.login_users if config.access.ssh.instance_connect else (),
             transcripts=config.access.ssm.transcripts,

@@ -48,6 +48,7 @@ class InstanceConnectEndpoint(BaseConstruct):
         operator_role_arns: Sequence[str] = (),
         login_users: Sequence[str] = ("ec2-user",),
         instance_tags: Mapping[str, str] | None = None,
+        auto_mode: bool = False,
     ) -> None:
         super().__init__(scope, id)
         self.security_group: SecurityGroup | None = None
@@ -67,7 +68,7 @@ class InstanceConnectEndpoint(BaseConstruct):
             port=22,
             description="The Instance Connect Endpoint",
         )
-        instances = instances_of(cluster, instance_tags)
+        instances = instances_of(cluster, instance_tags, auto_mode=auto_mode)
         endpoint_arn = instances.arn("ec2", f"instance-connect-endpoint/{self.endpoint_id}")
         self.operator_policy = operator_policy(
             self,

@@ -14,13 +14,16 @@ from constructs_lib.terraform.ids import principal_id
 from constructs_lib.terraform.text import expression, literal, term
 
 
-def instances_of(cluster: ClusterRef, instance_tags: Mapping[str, str] | None) -> ClusterInstances:
+def instances_of(
+    cluster: ClusterRef, instance_tags: Mapping[str, str] | None, *, auto_mode: bool
+) -> ClusterInstances:
     return ClusterInstances(
         partition=cluster.partition,
         region=cluster.region,
         account_id=cluster.account_id,
         cluster_name=cluster.name,
         tags=instance_tags or {CLUSTER_TAG: cluster.name},
+        auto_mode=auto_mode,
     )
 
 

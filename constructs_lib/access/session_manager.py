@@ -41,6 +41,7 @@ class SessionManager(BaseConstruct):
         operator_role_arns: Sequence[str] = (),
         login_users: Sequence[str] = ("ec2-user",),
         instance_tags: Mapping[str, str] | None = None,
+        auto_mode: bool = False,
         transcripts: TranscriptsConfig | None = None,
         run_command: bool = False,
     ) -> None:
@@ -62,7 +63,7 @@ class SessionManager(BaseConstruct):
             )
         # With transcripts, the account's own shell document is left out: it would record nothing.
         shell = {"shell_document": shell_document_name(cluster.name)} if self.transcripts else {}
-        instances = instances_of(cluster, instance_tags)
+        instances = instances_of(cluster, instance_tags, auto_mode=auto_mode)
         self.operator_policy = operator_policy(
             self,
             cluster=cluster,

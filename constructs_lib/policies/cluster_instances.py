@@ -13,6 +13,8 @@ class ClusterInstances:
     account_id: str
     cluster_name: str
     tags: Mapping[str, str]
+    auto_mode: bool = False
+    """Whether the cluster also has Auto Mode's instances, which get only EKS's own tags."""
 
     def arn(self, service: str, resource: str) -> str:
         return f"arn:{self.partition}:{service}:{self.region}:{self.account_id}:{resource}"

@@ -46,6 +46,20 @@ def _with_pattern(names: list[str], pattern: str) -> list[str]:
     return [*(name for name in names if not fnmatchcase(name, pattern)), pattern]
 
 
+def _auto_mode_statements(instances: ClusterInstances) -> list[Statement]:
+    """Source: the EKS user guide, "Troubleshoot EKS Auto Mode"."""
+    if not instances.auto_mode:
+        return []
+    return [
+        allow(
+            "AutoModeConsole",
+            ["ec2:GetConsoleOutput"],
+            [instances.arn("ec2", "instance/*")],
+            {"StringEquals": {"aws:ResourceTag/eks:eks-cluster-name": instances.cluster_name}},
+        )
+    ]
+
+
 def doctor_statements(instances: ClusterInstances) -> list[Statement]:
     name, iam = instances.cluster_name, f"arn:{instances.partition}:iam::{instances.account_id}"
     relay = role_name(name, "relay")
@@ -77,6 +91,7 @@ def doctor_statements(instances: ClusterInstances) -> list[Statement]:
             [instances.arn("ec2", "instance/*")],
             {"StringEquals": instances.tagged("aws:ResourceTag")},
         ),
+        *_auto_mode_statements(instances),
         allow("DoctorVpc", ["ec2:DescribeVpcAttribute"], [instances.arn("ec2", "vpc/*")]),
         allow(
             "DoctorRoles",

@@ -21,7 +21,7 @@ def session_manager_statements(
     ]
     sessions = [instances.arn("ssm", "session/*")]
     return [
-        _finding_statement("ssm:DescribeInstanceInformation"),
+        *_finding_statements(instances, "ssm:DescribeInstanceInformation"),
         allow(
             "StartSessionOnNodes",
             ["ssm:StartSession"],
@@ -77,7 +77,7 @@ def endpoint_statements(
     instances: ClusterInstances, *, endpoint_arn: str, push_keys_for: Sequence[str]
 ) -> list[Statement]:
     return [
-        _finding_statement("ec2:DescribeInstanceConnectEndpoints"),
+        *_finding_statements(instances, "ec2:DescribeInstanceConnectEndpoints"),
         # IAM can't limit a tunnel by instance tags. The security groups limit it to the nodes.
         allow(
             "OpenSshTunnel",
@@ -91,9 +91,12 @@ def endpoint_statements(
     ]
 
 
-def _finding_statement(route_status: str) -> Statement:
+def _finding_statements(instances: ClusterInstances, route_status: str) -> list[Statement]:
     """IAM can't limit any of these to a resource."""
-    return allow("FindNodes", ["ec2:DescribeInstances", "ec2:DescribeSecurityGroups", route_status], ["*"])
+    if instances.auto_mode:
+        # Doctor's reads allow them in this region. Auto Mode's statement needs the room in IAM's size limit.
+        return []
+    return [allow("FindNodes", ["ec2:DescribeInstances", "ec2:DescribeSecurityGroups", route_status], ["*"])]
 
 
 def _push_key_statements(instances: ClusterInstances, login_users: Sequence[str]) -> list[Statement]:

@@ -11,20 +11,22 @@ from constructs_lib.policies.cluster_instances import ClusterInstances
 from constructs_lib.policies.cni import ipv6_cni_statements
 from constructs_lib.policies.document import document, trust_ec2
 from constructs_lib.policies.operator import session_manager_statements
+from eksmith.access.inventory import Node
 from eksmith.aws import ClusterApi
 from eksmith.aws.target import choose_target
 from eksmith.cli import app
 from eksmith.doctor.checks import node_policies
 from eksmith.doctor.facts import Facts
 from eksmith.doctor.run_checks import run_checks
+from eksmith.on_call.node_logs import console_output
 from tests.support.config_files import ADMIN, write
-from tests.support.emulated_aws import ACCOUNT
+from tests.support.emulated_aws import ACCOUNT, refused
 from tests.support.owned_cluster import POLICIES, Objects
 
 
 @pytest.fixture
 def become_operator(aws, monkeypatch, tmp_path):
-    def become(cluster):
+    def become(cluster, auto_mode=False):
         name, role = cluster["name"], aws.role()
         instances = ClusterInstances(
             partition="aws",
@@ -32,6 +34,7 @@ def become_operator(aws, monkeypatch, tmp_path):
             account_id=ACCOUNT,
             cluster_name=name,
             tags={CLUSTER_TAG: name},
+            auto_mode=auto_mode,
         )
         policy = document(session_manager_statements(instances, push_keys_for=()))
         aws.iam.put_role_policy(
@@ -65,6 +68,23 @@ def test_doctor_reads_the_node_role_of_an_ipv6_cluster(aws, become_operator):
         RoleName=role, PolicyName="cni", PolicyDocument=document(ipv6_cni_statements("aws"))
     )
     assert statuses() == ["ok"]
+
+
+def test_the_console_of_an_auto_mode_node_is_readable_in_its_own_cluster_only(aws, become_operator):
+    def node_of(name):
+        tags = [{"ResourceType": "instance", "Tags": [{"Key": "eks:eks-cluster-name", "Value": name}]}]
+        launched = aws.ec2.run_instances(
+            ImageId="ami-12c6146b", MinCount=1, MaxCount=1, SubnetId=aws.subnets[0], TagSpecifications=tags
+        )
+        return Node.of(launched["Instances"][0])
+
+    cluster = aws.cluster()
+    own, other = node_of(cluster["name"]), node_of("other")
+    become_operator(cluster, auto_mode=True)
+    operator = choose_target().aws
+    console_output(operator, own)
+    with refused("UnauthorizedOperation", "ec2:GetConsoleOutput"):
+        console_output(operator, other)
 
 
 def test_upgrade_and_outdated_are_denied_nothing(aws, become_operator):

@@ -8,6 +8,7 @@ from constructs_lib import PlatformConfig
 from tests.support.rule_cases import MINIMAL, merged
 from tests.support.settings import role
 from tests.support.synth import synth
+from tests.support.terraform import evaluate_in
 
 BOUNDARY = "arn:aws:iam::123456789012:policy/boundary"
 SETTINGS = {
@@ -37,6 +38,15 @@ def stacks():
 def test_auto_mode_alone_has_no_group_add_on_or_karpenter(stacks):
     assert [kind for kind in ("nodes", "karpenter", "node-classes") if stacks[kind].resources] == []
     assert stacks["cluster"].all("aws_eks_addon") == {}
+
+
+@pytest.mark.parametrize("kind", ["ssm", "eice"])
+def test_operators_may_read_the_console_of_auto_modes_nodes(stacks, kind, tmp_path):
+    known = {"aws_ec2_instance_connect_endpoint.eice.id": "eice-0123456789abcdef0"}
+    policy = evaluate_in(stacks[kind], tmp_path, stacks[kind].one("aws_iam_policy")["policy"], known)
+    statements = json.loads(policy)["Statement"]
+    conditions = [each["Condition"] for each in statements if "ec2:GetConsoleOutput" in each["Action"]]
+    assert {"StringEquals": {"aws:ResourceTag/eks:eks-cluster-name": MINIMAL["name"]}} in conditions
 
 
 def test_the_users_roles_are_used_and_not_created(stacks):

@@ -8,11 +8,12 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, cast
 
 from cdktf_cdktf_provider_aws.data_aws_ssm_parameters_by_path import DataAwsSsmParametersByPath
+from cdktf_cdktf_provider_aws.iam_role_policy import IamRolePolicy
 from cdktf_cdktf_provider_aws.ssm_parameter import SsmParameter
 
 import constructs_lib  # Its names load on first use, and few platforms use these.
 from constructs_lib.config import MachineConfig
-from constructs_lib.names import class_role_parameter, group_role_name
+from constructs_lib.names import class_role_parameter, fit, group_role_name
 from constructs_lib.node_kinds import kind_of
 from constructs_lib.terraform.conditions import must_hold, refuse_unless
 from stacks.base import PlatformStack
@@ -43,8 +44,16 @@ def add_group_roles(stack: PlatformStack, machines: Mapping[str, MachineConfig])
             )
             if config.cluster.existing:
                 _require_access_entries(stack, by_role[role_name])
+                if machine.role and config.access.ssm.enabled:
+                    _name_agent_policy_after_stack(stack, by_role[role_name])
         roles[name] = by_role[role_name]
     return roles
+
+
+def _name_agent_policy_after_stack(stack: PlatformStack, role: "GroupRole") -> None:
+    """If the owner's nodes have the role too, so does the `ssm` stack's policy, which must outlast this one."""
+    policy = cast(IamRolePolicy, role.node.find_child("ssm"))
+    policy.name = fit(f"{stack.config.resource_prefix}-{stack.kind}-ssm", 128)
 
 
 def _require_access_entries(stack: PlatformStack, role: "GroupRole") -> None:

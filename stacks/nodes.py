@@ -14,11 +14,13 @@ from constructs_lib.cluster.addon import Addon
 from constructs_lib.cluster.node_role import NodeRole
 from constructs_lib.cluster.release_guard import guard_releases
 from constructs_lib.config import PlatformConfig
+from constructs_lib.names import GROUP_TAG
 from constructs_lib.node_kinds import MANAGED, SELF_MANAGED, NodeKind, kind_of
 from constructs_lib.nodes.disk_key import grant_disk_key
 from constructs_lib.nodes.managed import ManagedNodeGroup
 from constructs_lib.rules.addons.pod_limits import with_pod_limit
 from constructs_lib.terraform.dependencies import Dependency
+from constructs_lib.terraform.text import literal_map
 from stacks.addons import add_addons, has_role_from_program
 from stacks.base import PlatformStack
 from stacks.group_roles import add_group_roles
@@ -140,6 +142,9 @@ class NodesStack(PlatformStack[NodesOutputs]):
                 self.managed_groups[name] = ManagedNodeGroup(
                     self, f"group_{name}", node_role_arn=role, **shared
                 )
+                if config.cluster.existing and group.role:
+                    # The lookups of the owner's node groups leave out those with this tag.
+                    self.managed_groups[name].node_group.tags = literal_map(group.tags | {GROUP_TAG: name})
             else:
                 profile = (
                     own.instance_profile_name

@@ -7,7 +7,7 @@ from cdktf import TerraformStack
 
 from constructs_lib.config import NodeClassConfig, NodeGroupConfig, PlatformConfig
 from constructs_lib.facts.zones import is_zone_id
-from constructs_lib.names import group_role_start, node_role_name
+from constructs_lib.names import GROUP_TAG, group_role_start, node_role_name
 from constructs_lib.terraform.conditions import data_source, must_hold
 from constructs_lib.terraform.text import expression, term
 
@@ -89,7 +89,9 @@ def _managed_groups(stack: TerraformStack, config: PlatformConfig) -> str:
     role, shared = "basename(found.node_role_arn)", node_role_name(config.resource_prefix, "managed")
     own_start = group_role_start(config.resource_prefix)
     is_theirs = f"{role} != {term(shared)} && !startswith({role}, {term(own_start)})"
-    return f"[for found in values({groups}) : found if {is_theirs}]"
+    # One that names an existing role has a tag instead, since the owner's groups may have that role too.
+    is_tagged = f"can(found.tags[{term(GROUP_TAG)}])"
+    return f"[for found in values({groups}) : found if {is_theirs} && !{is_tagged}]"
 
 
 def _module_groups(stack: TerraformStack, config: PlatformConfig) -> str:

@@ -73,6 +73,40 @@ def test_session_manager_doesnt_take_an_added_node_group_for_the_owners(tmp_path
     assert evaluate(tmp_path, {"roles": found}, locals_={"groups": groups}) == {"roles": roles[:1]}
 
 
+@cache
+def with_existing_roles():
+    return stacks_of(
+        access={"ssm": True},
+        node_groups={"apart": {"role": "only-ours", "tags": {"team": "a"}}, "beside": {"role": "theirs"}},
+        karpenter={"node_classes": {"default": {"role": "of-karpenter"}}},
+    )
+
+
+def test_nor_one_that_names_an_existing_role(tmp_path):
+    stacks, iam = with_existing_roles(), "arn:aws:iam::123456789012:role"
+    ours = stacks["nodes"].all("aws_eks_node_group")
+    assert ours["group_apart"]["tags"]["team"] == "a"
+    groups = {
+        "apart": {"node_role_arn": f"{iam}/only-ours", "tags": ours["group_apart"]["tags"]},
+        "beside": {"node_role_arn": f"{iam}/theirs", "tags": ours["group_beside"]["tags"]},
+        "untagged": {"node_role_arn": f"{iam}/theirs", "tags": None},
+        "tagged": {"node_role_arn": f"{iam}/other", "tags": {"team": "a"}},
+    }
+    found = stacks["ssm"].all("aws_iam_role_policy")["existing_nodes"]["for_each"]
+    found = found.replace("data.aws_eks_node_group.existing", "local.groups")
+    assert evaluate(tmp_path, found, locals_={"groups": groups}) == ["other", "theirs"]
+
+
+def test_no_two_stacks_manage_one_inline_policy_on_a_role_of_the_owners():
+    ids = {
+        "ssm": "existing_nodes",
+        "nodes": "role_existing_theirs_ssm",
+        "node-classes": "role_existing_of-karpenter_ssm",
+    }
+    names = {with_existing_roles()[kind].all("aws_iam_role_policy")[id]["name"] for kind, id in ids.items()}
+    assert len(names) == len(ids)
+
+
 def test_nothing_of_the_owners_is_managed():
     types = {address.partition(".")[0] for _, address in added(everything())}
     theirs = ("aws_eks_cluster", "aws_vpc", "aws_subnet", "aws_route", "aws_iam_openid_connect_provider")

@@ -135,6 +135,7 @@ class NodesStack(PlatformStack[NodesOutputs]):
                 "ssh": config.access.ssh,
                 "tags": config.tags,
                 "disk_kms_key": key,
+                "autoscaled": config.cluster_autoscaler.enabled,
                 "depends_on": [*grants, *joining.get(kind, ())],
             }
             if group.type == "managed":
@@ -152,11 +153,7 @@ class NodesStack(PlatformStack[NodesOutputs]):
                     else self.read_key("cluster", "node_instance_profiles", kind)
                 )
                 self.self_managed_groups[name] = constructs_lib.SelfManagedNodeGroup(
-                    self,
-                    f"group_{name}",
-                    instance_profile=profile,
-                    autoscaled=config.cluster_autoscaler.enabled,
-                    **shared,
+                    self, f"group_{name}", instance_profile=profile, **shared
                 )
 
     def _add_roles(self) -> dict[NodeKind, list[Dependency]]:

@@ -17,6 +17,7 @@ from constructs_lib.facts.instance_types import capacity_of
 from constructs_lib.policies.document import Statement, allow
 
 _NAME = "cluster-autoscaler"
+_TAG = "k8s.io/cluster-autoscaler"
 _READS = [
     "autoscaling:DescribeAutoScalingGroups",
     "autoscaling:DescribeAutoScalingInstances",
@@ -32,31 +33,30 @@ _READS = [
 
 def _group_tags(cluster_name: str, group: NodeGroupConfig) -> dict[str, str]:
     """How it finds a self-managed group, and knows its nodes while it has none. EKS tags managed groups."""
-    prefix = "k8s.io/cluster-autoscaler"
     return {
-        f"{prefix}/enabled": "true",
-        f"{prefix}/{cluster_name}": "owned",
-        **{f"{prefix}/node-template/label/{key}": value for key, value in group.labels.items()},
+        f"{_TAG}/enabled": "true",
+        f"{_TAG}/{cluster_name}": "owned",
+        **{f"{_TAG}/node-template/label/{key}": value for key, value in group.labels.items()},
         **{
-            f"{prefix}/node-template/taint/{t.key}": f"{t.value}:{t.effect}"
+            f"{_TAG}/node-template/taint/{t.key}": f"{t.value}:{t.effect}"
             for t in sorted_taints(group.taints)
         },
-        **{f"{prefix}/node-template/{key}": value for key, value in _windows_template(group).items()},
+        **windows_tags(group),
     }
 
 
-def _windows_template(group: NodeGroupConfig) -> dict[str, str]:
+def windows_tags(group: NodeGroupConfig) -> dict[str, str]:
     """It assumes that an empty group runs Linux, and has none of the addresses that each Windows pod requests.
 
-    Source: kubernetes/autoscaler#2888 and #3133.
+    A managed group needs these too, since EKS reports neither. Source: kubernetes/autoscaler#2888 and #3133.
     """
     if not group.is_windows:
         return {}
     known = filter(None, map(capacity_of, group.instance_types))
     addresses = min((each.addresses_per_interface - 1 for each in known), default=1)
     return {
-        f"label/{OPERATING_SYSTEM}": "windows",
-        "resources/vpc.amazonaws.com/PrivateIPv4Address": str(addresses),
+        f"{_TAG}/node-template/label/{OPERATING_SYSTEM}": "windows",
+        f"{_TAG}/node-template/resources/vpc.amazonaws.com/PrivateIPv4Address": str(addresses),
     }
 
 

@@ -17,6 +17,7 @@ from cdktf_cdktf_provider_aws.eks_node_group import (
 )
 from constructs import Construct
 
+from constructs_lib.catalog.cluster_autoscaler import windows_tags
 from constructs_lib.cluster.ref import ClusterRef
 from constructs_lib.config.access import SshConfig
 from constructs_lib.config.nodes import NodeGroupConfig, sorted_taints
@@ -52,6 +53,8 @@ class ManagedNodeGroup(MachineConstruct):
         name: The start of the node group's name. Terraform adds a suffix.
         node_role_arn: The ARN of a `NodeRole` of the kind `managed`.
         config: The settings of one item of `node_groups`.
+        autoscaled: Whether to add the tags that Cluster Autoscaler needs to scale a Windows node group up from
+            zero. A Linux node group needs none.
 
     Attributes:
         node_group: The `aws_eks_node_group`.
@@ -74,6 +77,7 @@ class ManagedNodeGroup(MachineConstruct):
         disk_kms_key: str | None = None,
         role: "GroupRole | None" = None,
         vpc_id: str | None = None,
+        autoscaled: bool = False,
         depends_on: Sequence[Dependency] = (),
     ) -> None:
         super().__init__(scope, id)
@@ -140,6 +144,24 @@ class ManagedNodeGroup(MachineConstruct):
             lifecycle=group_lifecycle(name, config, _SIZE),
         )
         warn_of_ignored_size(self, name, config, self.node_group, _SIZE)
+        if autoscaled and config.is_windows:
+            self._tag_auto_scaling_group(windows_tags(config))
+
+    def _tag_auto_scaling_group(self, tags: Mapping[str, str]) -> None:
+        """EKS creates it, and doesn't copy the node group's tags to it."""
+        from cdktf_cdktf_provider_aws.autoscaling_group_tag import (
+            AutoscalingGroupTagA,
+            AutoscalingGroupTagTag,
+        )
+
+        name = self.node_group.get_string_attribute("resources[0].autoscaling_groups[0].name")
+        for key, value in tags.items():
+            AutoscalingGroupTagA(
+                self,
+                f"autoscaler_{key.rpartition('/')[2]}",
+                autoscaling_group_name=name,
+                tag=AutoscalingGroupTagTag(key=key, value=value, propagate_at_launch=False),
+            )
 
 
 def _timeouts(config: NodeGroupConfig) -> EksNodeGroupTimeouts | None:

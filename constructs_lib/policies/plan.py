@@ -13,6 +13,7 @@ READS = {
     "aws_ami": "ec2:DescribeImages",
     "aws_ami_ids": "ec2:DescribeImages",
     "aws_autoscaling_group": "autoscaling:DescribeAutoScalingGroups",
+    "aws_autoscaling_group_tag": "autoscaling:DescribeTags",
     "aws_availability_zones": "ec2:DescribeAvailabilityZones",
     "aws_caller_identity": "",
     "aws_cloudwatch_event_rule": "events:DescribeRule events:ListTagsForResource",

@@ -4,6 +4,7 @@ from eksmith.cost import not_priced
 
 FREE = frozenset(
     {
+        "aws_autoscaling_group_tag",
         "aws_cloudwatch_event_rule",  # Events from AWS's own services are free.
         "aws_cloudwatch_event_target",
         "aws_default_security_group",

@@ -16,6 +16,7 @@ from eksmith.plan.model import value_at
 
 CREATE_ONLY = {
     "aws_autoscaling_group": "name name_prefix",
+    "aws_autoscaling_group_tag": "autoscaling_group_name tag.key",
     "aws_cloudwatch_event_rule": "name",
     "aws_cloudwatch_event_target": "rule target_id",
     "aws_cloudwatch_log_group": "name",

@@ -53,6 +53,20 @@ def test_cluster_autoscaler_runs_on_linux_and_knows_an_empty_windows_group():
     assert tags[f"{template}/resources/vpc.amazonaws.com/PrivateIPv4Address"] == "9"
 
 
+def test_it_knows_an_empty_managed_one_too():
+    groups = {"iis": WINDOWS | {"instance_types": ["m5.large"], "min_size": 0}, "linux": {"min_size": 0}}
+    nodes = synth(reference(node_groups=groups, cluster_autoscaler=True))["nodes"]
+    tags = nodes.all("aws_autoscaling_group_tag").values()
+    assert {each["autoscaling_group_name"] for each in tags} == {
+        "${aws_eks_node_group.group_iis.resources[0].autoscaling_groups[0].name}"
+    }
+    template = "k8s.io/cluster-autoscaler/node-template"
+    assert {each["tag"]["key"]: each["tag"]["value"] for each in tags} == {
+        f"{template}/label/kubernetes.io/os": "windows",
+        f"{template}/resources/vpc.amazonaws.com/PrivateIPv4Address": "9",
+    }
+
+
 def test_windows_gets_the_shared_key_pair_only_if_it_is_rsa_and_its_own_must_be(tmp_path):
     groups = {"shared": WINDOWS, "own": WINDOWS | {"ssh": {"key_pair": "desktop"}}}
     nodes = synth(reference(node_groups=groups, access={"ssh": {"key_pair": "team"}}))["nodes"]

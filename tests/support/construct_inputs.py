@@ -73,7 +73,12 @@ _MACHINE = {
     "vpc_id": "vpc-00000001",
 }
 _OWN_PORT = {"ssh": {"from_cidrs": ["10.8.0.0/16"]}}
-_OPERATORS = {"operator_role_arns": (), "login_users": ("ec2-user",), "instance_tags": None}
+_OPERATORS = {
+    "operator_role_arns": (),
+    "login_users": ("ec2-user",),
+    "instance_tags": None,
+    "auto_mode": False,
+}
 _STATE = lib.StateConfig(bucket="own-state", kms_key=f"{_KEY}state")
 _EVICTION = {
     "eviction_soft": {"memory.available": "5%"},
@@ -200,6 +205,7 @@ CONSTRUCTS = {
         **_MACHINE,
         "node_role_arn": f"{_IAM}:role/node",
         "config": lib.NodeGroupConfig(max_size=4, taints=_TAINTS, **_OWN_PORT),
+        "autoscaled": False,
     },
     "Network": {
         **_BOUNDARY,
@@ -305,6 +311,7 @@ CONSTRUCTS = {
 NO_EFFECT = {
     "Network": {"config.pod_security_groups.enforcing_mode": "the feature is off, and on it is warned of"},
     "Controller": {"subnet_ids": "only a new file system has mount targets"},
+    "ManagedNodeGroup": {"autoscaled": "only a Windows node group needs tags"},
     "StateBucket": {"config.prefix": "a folder in a bucket needs no resource"},
     "PlanRole": {"state.region": "a bucket's ARN has no region"},
 }

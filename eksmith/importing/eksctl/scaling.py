@@ -29,7 +29,9 @@ def managed(group: Field) -> Settings:
         and not key.startswith((f"{NODE_TEMPLATE}/label/", f"{NODE_TEMPLATE}/taint/"))
         for key in group["tags"].entries()
     ):
-        group["propagateASGTags"].refuse("eksmith doesn't tag the Auto Scaling group of a managed node group")
+        group["propagateASGTags"].refuse(
+            "eksmith doesn't copy tags to a managed node group's Auto Scaling group"
+        )
     return {
         "capacity_type": "spot" if group["spot"].boolean() else None,
         "repair": _repair(group["nodeRepairConfig"]),

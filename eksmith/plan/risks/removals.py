@@ -14,6 +14,7 @@ _NOT_ABOUT_A_LOSS = (RiskKind.WILL_FAIL, RiskKind.STATE_MISMATCH, RiskKind.EXPOS
 _PARTS = (
     *GROUP_TYPES,
     *RULE_TYPES,
+    "aws_autoscaling_group_tag",
     "aws_cloudwatch_event_rule",
     "aws_cloudwatch_event_target",
     "aws_efs_mount_target",

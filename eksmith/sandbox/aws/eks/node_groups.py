@@ -1,5 +1,7 @@
 """Managed node groups."""
 
+import uuid
+
 from moto.core.utils import utcnow
 
 from eksmith.sandbox.aws.call import Call, Document, Handlers
@@ -20,6 +22,7 @@ def create_node_group(call: Call) -> Document:
     cluster.node_groups.require_absent(name)
     references.check_role(call, params["nodeRole"], "ec2")
     node_group_rules.check_subnets(call, params["subnets"], cluster.vpc_config["vpcId"])
+    scaling_group = f"eks-{name}-{uuid.uuid4()}"
     group = {
         "nodegroupArn": cluster.child_arn("nodegroup", name),
         "version": cluster.version,
@@ -31,7 +34,7 @@ def create_node_group(call: Call) -> Document:
         "updateConfig": params.get("updateConfig") or {"maxUnavailable": 1},
         "labels": params.get("labels", {}),
         "taints": params.get("taints", []),
-        "resources": {"autoScalingGroups": []},
+        "resources": {"autoScalingGroups": [{"name": scaling_group}]},
         "health": {"issues": []},
         "tags": requested_tags(call),
     } | call.pick("clusterName", "nodegroupName", "nodeRole", "subnets", "instanceTypes", "nodeRepairConfig")
@@ -48,6 +51,7 @@ def create_node_group(call: Call) -> Document:
         )
     automatic_access.admit_role(call, cluster, group["nodeRole"], automatic_access.entry_type_of(group))
     cluster.node_groups[name] = group
+    cluster.scaling_group_tags[scaling_group] = {}
     return {"nodegroup": group}
 
 
@@ -100,6 +104,7 @@ def delete_node_group(call: Call) -> Document:
     cluster = find_cluster(call)
     group = cluster.node_groups.find(call.params["nodegroupName"])
     del cluster.node_groups[group["nodegroupName"]]
+    del cluster.scaling_group_tags[group["resources"]["autoScalingGroups"][0]["name"]]
     automatic_access.release_role(call, cluster, group["nodeRole"])
     return {"nodegroup": group | {"status": "DELETING"}}
 

@@ -42,6 +42,8 @@ class Cluster:
     node_groups: Collection = field(default_factory=lambda: Collection("node group"))
     pod_identities: Collection = field(default_factory=lambda: Collection("pod identity association"))
     updates: Collection = field(default_factory=lambda: Collection("update"))
+    scaling_group_tags: dict[str, dict[str, Document]] = field(default_factory=dict)
+    """By the name of each node group's Auto Scaling group, of which nothing else is emulated, and then by key."""
 
     @property
     def name(self) -> str:

@@ -20,3 +20,21 @@ def test_a_group_launches_from_a_later_template_version_and_refreshes(aws):
     assert (refresh["InstanceRefreshId"], refresh["Status"]) == (refresh_id, "Successful")
     with refused("ActiveInstanceRefreshNotFound", "no refresh in progress"):
         autoscaling.cancel_instance_refresh(**group)
+
+
+def test_a_node_groups_auto_scaling_group_takes_tags(aws):
+    autoscaling = aws.client("autoscaling")
+    [group] = aws.node_group(aws.cluster())["resources"]["autoScalingGroups"]
+    on_group = {"ResourceId": group["name"], "ResourceType": "auto-scaling-group", "PropagateAtLaunch": False}
+    tags = [on_group | {"Key": key, "Value": "1"} for key in "ab"]
+
+    def found(key):
+        filters = [
+            {"Name": "auto-scaling-group", "Values": [group["name"]]},
+            {"Name": "key", "Values": [key]},
+        ]
+        return autoscaling.describe_tags(Filters=filters)["Tags"]
+
+    autoscaling.create_or_update_tags(Tags=tags)
+    autoscaling.delete_tags(Tags=tags[:1])
+    assert (found("a"), found("b")) == ([], tags[1:])

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from constructs_lib.config.findings import KeyPath, Rule, quoted
+from constructs_lib.config.findings import Rule, quoted
 from constructs_lib.config.karpenter import BudgetConfig, DisruptionConfig, KarpenterConfig, NodePoolConfig
 from constructs_lib.facts.quantities import amount_of
-from constructs_lib.facts.scheduling import scheduling_facts
 from constructs_lib.reader.suggestions import nearest
 from constructs_lib.rules.engine import Problem, checks, rule
-from constructs_lib.rules.nodes.labels import is_label_key, is_under
-from constructs_lib.rules.values import is_older
+from constructs_lib.rules.nodes.labels import is_label_key
 
 _MOST_BUDGETS = 50
 _RESOURCES = ("cpu", "memory", "ephemeral-storage", "pods", "nodes")
@@ -85,38 +83,6 @@ def no_pools(karpenter: KarpenterConfig) -> Iterator[Problem]:
             "add a node pool; if you are removing Karpenter, deploy this first and then set karpenter: false"
         )
         yield Problem(("node_pools",), "Karpenter is enabled, but has no node pool", fix)
-
-
-def _later_features(pool: NodePoolConfig) -> Iterator[tuple[KeyPath, str, str]]:
-    """The pool's newer features, each with the first Karpenter that has it. Source: each release's NodePool CRD."""
-    if pool.disruption.consolidation_policy == "Balanced":
-        yield ("disruption", "consolidation_policy"), "the consolidation policy Balanced", "1.14.0"
-    keys: dict[KeyPath, str] = {("labels", key): key for key in pool.labels}
-    for index, requirement in enumerate(pool.requirements):
-        keys["requirements", index, "key"] = requirement.key
-        if requirement.operator in ("Gte", "Lte"):
-            yield ("requirements", index, "operator"), f"the operator {requirement.operator}", "1.9.0"
-    for path, key in keys.items():
-        was_open = is_under(key, "node.kubernetes.io", "node-restriction.kubernetes.io", "kops.k8s.io")
-        is_well_known = key in scheduling_facts()["kubelet_labels"]
-        if is_under(key, "kubernetes.io", "k8s.io") and not (was_open or is_well_known):
-            yield path, f"the label {quoted(key)}", "1.9.0"
-
-
-@rule(
-    "pool-needs-newer-karpenter",
-    "error",
-    "A node pool can use only the features that `karpenter.version` has.",
-    later="the API server would refuse the NodePool",
-)
-def needs_newer_karpenter(karpenter: KarpenterConfig) -> Iterator[Problem]:
-    for name, pool in karpenter.pools.items():
-        for path, feature, since in _later_features(pool):
-            if is_older(karpenter.version, since):
-                message = f"Karpenter {karpenter.version} doesn't support {feature}"
-                yield Problem(
-                    ("node_pools", name, *path), message, f"raise karpenter.version to {since} or later"
-                )
 
 
 def _is_cron_range(text: str, least: int, most: int, names: tuple[str, ...]) -> bool:

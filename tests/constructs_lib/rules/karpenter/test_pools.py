@@ -14,24 +14,7 @@ def during(schedule):
     return budget(schedule=schedule, duration="8h")
 
 
-def on(version, **settings):
-    return {"karpenter": pool(**settings)["karpenter"] | {"version": version}}
-
-
-BALANCED = {"consolidation_policy": "Balanced"}
-AT_LEAST = [{"key": "karpenter.k8s.aws/instance-cpu", "operator": "Gte", "values": ["4"]}]
-ROLE = {"node-role.kubernetes.io/web": ""}
-
 CASES = [
-    Case("pool-needs-newer-karpenter", on("1.13.0", disruption=BALANCED), on("1.14.0", disruption=BALANCED)),
-    Case(
-        "pool-needs-newer-karpenter", on("1.8.6", requirements=AT_LEAST), on("1.9.0", requirements=AT_LEAST)
-    ),
-    Case(
-        "pool-needs-newer-karpenter",
-        on("1.8.6", labels=ROLE),
-        on("1.8.6", labels={"kubernetes.io/os": "linux"}),
-    ),
     Case("pool-class-unknown", pool(node_class="defualt"), pool(), says="did you mean default?"),
     Case(
         "pool-class-unknown",

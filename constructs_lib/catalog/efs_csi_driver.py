@@ -11,6 +11,7 @@ from constructs_lib.catalog.entries import (
 ENTRY = AddonEntry(
     name="aws-efs-csi-driver",
     namespace=SYSTEM_NAMESPACE,
+    daemon_set_accounts=("efs-csi-node-sa",),
     permissions=Permissions(
         service_account="efs-csi-controller-sa", policies=("service-role/AmazonEFSCSIDriverPolicy",)
     ),

@@ -69,7 +69,7 @@ class Permissions:
     hint: str = ""
     """What the user's policy must then allow."""
     on_host_network: bool = False
-    """A DaemonSet that stays off Fargate, and that can use the node's role in spite of hop limit 1."""
+    """Its pods can use the node's role in spite of hop limit 1."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,7 +116,9 @@ class AddonEntry:
     before_nodes: bool = False
     """A DaemonSet on every EC2 node. It installs without nodes, and they need it from their first boot."""
     is_node_agent: bool = False
-    """Its pods are a DaemonSet, so they run on EC2 nodes even where a Fargate profile selects their namespace."""
+    """By default, all its pods are in DaemonSets."""
+    daemon_set_accounts: tuple[str, ...] = ()
+    """The service accounts of its DaemonSets that call AWS, if it has a Deployment too."""
     waits_for_pods: bool = False
     """EKS holds it at DEGRADED until its pods run. Where that is unconfirmed, rules only warn."""
     deployment: Deployment | None = None
@@ -131,6 +133,14 @@ class AddonEntry:
     network_values: Callable[[PlatformConfig, Mapping[str, str]], Values] = lambda _platform, _subnets: {}
     """What the network's settings need of it, given the pods' subnets by zone. The user's merge at every depth."""
     driver: StorageDriver | None = None
+
+    def has_only_daemon_sets(self, values: Values) -> bool:
+        # The value `kind` of fluent-bit turns its DaemonSet into a Deployment.
+        return self.before_nodes or (self.is_node_agent and values.get("kind") != "Deployment")
+
+    def stays_off_fargate(self, service_account: str, values: Values) -> bool:
+        """A DaemonSet's pods run on EC2 nodes even where a Fargate profile selects their namespace."""
+        return self.has_only_daemon_sets(values) or service_account in self.daemon_set_accounts
 
 
 @dataclass(frozen=True, kw_only=True)

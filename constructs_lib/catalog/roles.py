@@ -32,7 +32,8 @@ def pod_identity_obstacle(platform: PlatformConfig, name: str) -> str | None:
     entry = addon_entry(name)
     if not has_pod_identity_agent(platform):
         return f"{pod_identity_agent.ENTRY.name} is off"
-    if not (entry.permissions and entry.permissions.on_host_network):
+    account = entry.permissions.service_account if entry.permissions else ""
+    if not entry.stays_off_fargate(account, platform.enabled_addons[name].values):
         for key, profile in platform.fargate_profiles.items():
             if profile.runs(entry.namespace or SYSTEM_NAMESPACE, {}):
                 return f"fargate_profiles.{key} runs its pods on Fargate, which has no Pod Identity"

@@ -96,7 +96,7 @@ def _other_addons(platform: PlatformConfig) -> Iterator[Pods]:
             for namespace in (SYSTEM_NAMESPACE, name)
         )
         entry = addon_entry(name)
-        if not (entry.deployment or entry.before_nodes or on_fargate):
+        if not (entry.deployment or entry.has_only_daemon_sets(addon.values) or on_fargate):
             tolerations = [CRITICAL_ADDONS_TOLERATION, *tolerations_within(addon.values)]
             yield Pods(name=name, path=("addons", name), replicas=1, tolerations=tolerations)
 

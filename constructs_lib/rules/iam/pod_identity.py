@@ -118,6 +118,18 @@ def missing_agent(platform: PlatformConfig) -> Iterator[Problem]:
         )
 
 
+def _stays_on_ec2(account: _Account, platform: PlatformConfig) -> bool:
+    """Whether it is the service account of an add-on's DaemonSet."""
+    addons = platform.enabled_addons
+    if account.path[0] == "addons":
+        name = str(account.path[1])
+        return addon_entry(name).stays_off_fargate(account.name, addons[name].values)
+    return any(
+        entry.namespace == account.namespace and account.name in entry.daemon_set_accounts
+        for entry in map(addon_entry, addons)
+    )
+
+
 @rule(
     "pod-identity-on-fargate",
     "error",
@@ -126,10 +138,12 @@ def missing_agent(platform: PlatformConfig) -> Iterator[Problem]:
 )
 def on_fargate(platform: PlatformConfig) -> Iterator[Problem]:
     for each in _associated(platform):
-        addon = addon_entry(str(each.path[1])) if each.path[0] == "addons" else None
-        is_daemon = addon and (addon.before_nodes or addon.is_node_agent)
-        # The controllers have a rule of their own, and a DaemonSet's pods stay on EC2.
-        if not each.namespace or each.path[0] in ("controllers", *CONTROLLERS) or is_daemon:
+        # The controllers have a rule of their own.
+        if (
+            not each.namespace
+            or each.path[0] in ("controllers", *CONTROLLERS)
+            or _stays_on_ec2(each, platform)
+        ):
             continue
         for name, profile in platform.fargate_profiles.items():
             if profile.runs(each.namespace, {}):

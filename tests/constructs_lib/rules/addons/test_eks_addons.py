@@ -78,6 +78,12 @@ CASES = [
         addon(EBS, {"default_role": False}) | FARGATE,
         says="irsa",
     ),
+    Case(
+        "addon-without-role",
+        addon("aws-mountpoint-s3-csi-driver", True) | FARGATE,
+        with_role("aws-mountpoint-s3-csi-driver", "s3-csi-driver-sa") | FARGATE,
+        says="add `role`",
+    ),
 ]
 
 

@@ -82,6 +82,7 @@ CASES = [
         addon("aws-ebs-csi-driver", {"values": {"controller": TOLERANT["values"]}}),
     ),
     Case("addon-unschedulable", addon("vendor-agent"), addon("vendor-agent", TOLERANT)),
+    Case("addon-unschedulable", addon("fluent-bit", {"values": {"kind": "Deployment"}}), addon("fluent-bit")),
     Case("karpenter-one-zone", group(**ONE_ZONE), group(**ONE_ZONE) | ONE_REPLICA),
 ]
 

@@ -8,7 +8,6 @@ from tests.support.settings import (
 
 IRSA = workload(via="irsa")
 EBS = {"addons": {"aws-ebs-csi-driver": {"role": {"service_account": "ebs", "policies": "ReadOnlyAccess"}}}}
-DAEMON_SET = {"addons": {"fluent-bit": {"role": {"service_account": "logs", "policies": "ReadOnlyAccess"}}}}
 NO_AGENT = {"addons": {"eks-pod-identity-agent": False}}
 
 
@@ -18,6 +17,11 @@ def system(account):
 
 def fargate(namespace, **labels):
     return {"fargate_profiles": {"f": {"selectors": {"namespace": namespace, "labels": labels}}}}
+
+
+def with_role(addon, account, **values):
+    role = {"service_account": account, "policies": "ReadOnlyAccess"}
+    return fargate("*") | {"addons": {addon: {"role": role, "values": values}}}
 
 
 CASES = [
@@ -52,7 +56,26 @@ CASES = [
         fargate("kube-system", **{"k8s-app": "kube-dns"}) | EBS,
         at="addons.aws-ebs-csi-driver.role",
     ),
-    Case("pod-identity-on-fargate", fargate("*") | EBS, fargate("*") | DAEMON_SET),
+    Case(
+        "pod-identity-on-fargate",
+        with_role("fluent-bit", "logs", kind="Deployment"),
+        with_role("fluent-bit", "logs"),
+    ),
+    Case(
+        "pod-identity-on-fargate",
+        with_role("amazon-cloudwatch-observability", "amazon-cloudwatch-observability-controller-manager"),
+        with_role("amazon-cloudwatch-observability", "cloudwatch-agent"),
+    ),
+    Case(
+        "pod-identity-on-fargate",
+        with_role("aws-mountpoint-s3-csi-driver", "s3-csi-driver-controller-sa"),
+        with_role("aws-mountpoint-s3-csi-driver", "s3-csi-driver-sa"),
+    ),
+    Case(
+        "pod-identity-on-fargate",
+        fargate("*") | system("efs-csi-controller-sa") | {"addons": {"aws-efs-csi-driver": True}},
+        fargate("*") | system("efs-csi-node-sa") | {"addons": {"aws-efs-csi-driver": True}},
+    ),
 ]
 
 

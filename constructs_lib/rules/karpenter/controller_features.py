@@ -12,6 +12,8 @@ from constructs_lib.rules.engine import Problem, rule
 from constructs_lib.rules.nodes.labels import is_under
 from constructs_lib.rules.values import is_older
 
+_ZONAL_SHIFT_ENDPOINT = "arc-zonal-shift"
+
 _Feature = tuple[KeyPath, str, str]
 """Where the feature is set, what a message calls it, and the first Karpenter that has it."""
 
@@ -90,6 +92,12 @@ def zonal_shift(karpenter: KarpenterConfig, platform: PlatformConfig) -> Iterato
     if not (platform.cluster.zonal_shift or platform.cluster.existing):
         message = "Karpenter can't start with this setting unless the cluster has zonal shift turned on"
         yield Problem(path, message, "set cluster.zonal_shift: true")
-    if platform.network.nat == "none":
+    network = platform.network
+    endpoints = network.existing.endpoints if network.existing else network.endpoints
+    if network.nat == "none" and _ZONAL_SHIFT_ENDPOINT not in endpoints:
         message = "Karpenter can't start with this setting unless it can reach the zonal shift API, and there is no NAT"
-        yield Problem(path, message, "remove it. If its pods have another route to that API, suppress this")
+        fix = f"add {_ZONAL_SHIFT_ENDPOINT} to network.endpoints"
+        if network.existing or platform.cluster.existing:
+            then = "list it in network.existing.endpoints" if network.existing else "suppress this warning"
+            fix = f"create a VPC endpoint for {_ZONAL_SHIFT_ENDPOINT}, and {then}"
+        yield Problem(path, message, fix)

@@ -72,7 +72,9 @@ def _well_shaped(section: Section) -> dict[str, Any]:
 
 def _has_alias(node_class: NodeClassConfig) -> bool:
     terms = _well_shaped(node_class).get("amiSelectorTerms")
-    return any("alias" in term for term in terms) if terms else not node_class.has_custom_ami
+    if terms:
+        return any("alias" in term for term in terms)
+    return os_of(node_class).amis.has_karpenter_alias and not node_class.has_custom_ami
 
 
 @checks(INVALID)

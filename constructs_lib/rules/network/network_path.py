@@ -13,6 +13,7 @@ from constructs_lib.config.scalars import is_token
 from constructs_lib.config.values import value_at
 from constructs_lib.rules.addons.accelerators import with_device_plugin
 from constructs_lib.rules.engine import Problem, rule
+from constructs_lib.rules.iam.roles import machines_of
 from constructs_lib.rules.values import placed
 
 _PUBLIC_REGISTRIES = (
@@ -121,11 +122,14 @@ def _may_open_ssh(ingress: IngressRuleConfig) -> bool:
     later="you couldn't open a shell on a node that failed to join",
 )
 def no_shell(access: AccessConfig, platform: PlatformConfig) -> Iterator[Problem]:
-    if access.ssm.enabled or not (platform.node_groups or platform.karpenter.classes):
+    if access.ssm.enabled:
         return
-    ssh = access.ssh
+    ssh, own = access.ssh, [machine.ssh for _, machine in machines_of(platform)]
     if not (
-        access.eice.enabled or ssh.from_cidrs or any(map(_may_open_ssh, platform.nodes.ingress.values()))
+        access.eice.enabled
+        or ssh.from_cidrs
+        or any(map(_may_open_ssh, platform.nodes.ingress.values()))
+        or all(each and each.opens_port for each in own)
     ):
         fix = "turn on access.ssm or access.eice, or set access.ssh.from_cidrs"
         yield Problem(
@@ -134,7 +138,12 @@ def no_shell(access: AccessConfig, platform: PlatformConfig) -> Iterator[Problem
             " port 22",
             fix,
         )
-    elif not (ssh.keys or ssh.key_pair or ssh.instance_connect):
+    elif not (
+        ssh.keys
+        or ssh.key_pair
+        or ssh.instance_connect
+        or all(each and (each.keys or each.key_pair) for each in own)
+    ):
         fix = "turn on access.ssm or access.ssh.instance_connect, or add access.ssh.keys"
         yield Problem(
             ("ssh",),

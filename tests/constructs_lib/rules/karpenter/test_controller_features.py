@@ -40,6 +40,12 @@ CASES = [
     ),
     Case("karpenter-zonal-shift", FOLLOWS, REGISTERED, says="cluster.zonal_shift"),
     Case("karpenter-zonal-shift", REGISTERED | {"network": {"nat": "none"}}, REGISTERED, says="no NAT"),
+    Case(
+        "karpenter-zonal-shift",
+        REGISTERED | {"network": {"nat": "none"}},
+        REGISTERED | {"network": {"nat": "none", "endpoints": "arc-zonal-shift"}},
+        says="add arc-zonal-shift to network.endpoints",
+    ),
 ]
 
 

@@ -55,6 +55,11 @@ CASES = [
     Case("spec-invalid", node_class(ami_id=AMI, spec={"amiFamily": None}), of_class(amiFamily=None)),
     Case(
         "spec-invalid",
+        node_class(os="windows2022_full", spec={"amiFamily": None}),
+        node_class(os="windows2022", spec={"amiFamily": None}),
+    ),
+    Case(
+        "spec-invalid",
         of_class(amiFamily=None, amiSelectorTerms=[{"id": AMI}]),
         of_class(amiFamily=None, amiSelectorTerms=[{"alias": "al2023@v20260714"}]),
     ),

@@ -25,6 +25,10 @@ def autoscaler(**values):
     return {"karpenter": False, "cluster_autoscaler": {"values": values}}
 
 
+OWN_SSH = access(ssm=False, eice=False, ssh={"instance_connect": False}) | {
+    "node_groups": {"system": {"ssh": {"from_cidrs": "10.8.0.0/16", "key_pair": "ops"}}}
+}
+
 CASES = [
     Case(
         "endpoint-missing",
@@ -45,6 +49,8 @@ CASES = [
         access(ssm=False, ssh={"instance_connect": False}),
         access(ssm=False, eice=False, ssh={"from_cidrs": "10.8.0.0/16"}),
     ),
+    # Karpenter's nodes don't have the group's own SSH settings.
+    Case("nodes-unreachable", OWN_SSH, OWN_SSH | {"karpenter": False}),
 ]
 
 

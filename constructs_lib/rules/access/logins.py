@@ -10,10 +10,9 @@ from constructs_lib.config.scalars import is_token
 from constructs_lib.node_os import os_of
 from constructs_lib.rules.engine import Problem, checks, rule
 
-_ADD_A_KEY = (
-    "add a key to access.ssh.keys, or set access.ssh.instance_connect: true; if you don't need SSH, turn it "
-    "off"
-)
+
+def _add_a_key(to: str = "access.ssh.keys") -> str:
+    return f"add a key to {to}, or set access.ssh.instance_connect: true; if you don't need SSH, turn it off"
 
 
 def _route_without_a_key(access: AccessConfig, machine: MachineConfig | None = None) -> str | None:
@@ -55,7 +54,8 @@ def no_sshd(machine: MachineConfig, platform: PlatformConfig) -> Iterator[Proble
         and (route := _route_without_a_key(platform.access, machine))
     ):
         message = f"SSH is enabled by {route}, but {system.title} doesn't start sshd without an SSH key"
-        yield Problem(("os",), message, _ADD_A_KEY)
+        has_own_keys = machine.ssh and machine.ssh.replaces_keys
+        yield Problem(("os",), message, _add_a_key("ssh.keys here") if has_own_keys else _add_a_key())
 
 
 @rule(
@@ -113,7 +113,7 @@ def no_key_of_their_own(machine: MachineConfig, platform: PlatformConfig) -> Ite
 def no_key(access: AccessConfig) -> Iterator[Problem]:
     if route := _route_without_a_key(access):
         message = f"SSH is enabled by {route}, but nodes have no SSH key, and EC2 Instance Connect is off"
-        yield Problem(("ssh", "instance_connect"), message, _ADD_A_KEY)
+        yield Problem(("ssh", "instance_connect"), message, _add_a_key())
 
 
 @rule(

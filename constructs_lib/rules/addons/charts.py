@@ -1,6 +1,7 @@
 """Controllers' Helm charts."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -30,6 +31,13 @@ RESERVED_VALUE = Rule(
 )
 
 
+def _pull_command(section: ChartConfig, chart: str) -> str:
+    upstream = type(section).model_fields["chart_repository"].default
+    source = f"{upstream}/{chart}" if upstream.startswith("oci://") else f"{chart} --repo {upstream}"
+    folder = shlex.quote(section.chart_repository)
+    return f"helm pull {source} --version {section.version} --untar --untardir {folder}"
+
+
 @checks(REPOSITORY)
 def unusable_repository(section: ChartConfig) -> Iterator[Problem]:
     repository, path = section.chart_repository, ("chart_repository",)
@@ -40,7 +48,7 @@ def unusable_repository(section: ChartConfig) -> Iterator[Problem]:
             yield Problem(path, f"eksmith can't download charts with the URL scheme {quoted(scheme)}", fix)
         return
     for chart in controller_of(section).charts:
-        fix = f"download the chart into that folder with `helm pull --untar --version {section.version}`"
+        fix = f"download the chart with `{_pull_command(section, chart)}`"
         try:
             text = Path(repository, chart, "Chart.yaml").read_text(encoding="utf-8-sig", errors="replace")
         except OSError:

@@ -19,8 +19,8 @@ def never_scales(group: NodeGroupConfig, platform: PlatformConfig) -> Iterator[P
     scaled = any(entry.adds_nodes for entry in enabled_controllers(platform))
     if not scaled and group.largest_size > group.initial_size and group.max_size:
         message = (
-            f"no autoscaler is on, so this node group will never grow from {group.initial_size} nodes to"
-            f" {group.max_size}"
+            f"no autoscaler is on, so this node group will never grow from {group.initial_size} to"
+            f" its max_size of {group.max_size}"
         )
         yield Problem(("max_size",), message, "set cluster_autoscaler: true, or remove max_size")
 

@@ -72,7 +72,8 @@ def missing_roles(platform: PlatformConfig) -> Iterator[Problem]:
         elif obstacle := pod_identity_obstacle(platform, name):
             fix = (
                 "add an entry to workload_roles with via: irsa for the service account"
-                f" {entry.namespace}/{account}, and give it {allowed}"
+                f" {entry.namespace}/{account}, and give it {allowed}. Then annotate the service account"
+                " with the role's ARN, as eks.amazonaws.com/role-arn"
             )
             yield Problem(
                 ("addons", name),

@@ -91,7 +91,7 @@ class _Demand:
 def _in_words(requirement: RequirementConfig) -> str:
     values = requirement.values
     shown = " or ".join(values[:_MOST_VALUES_SHOWN]) + " or ..." * (len(values) > _MOST_VALUES_SHOWN)
-    return _OPERATOR_WORDS[requirement.operator].format(shown)
+    return _OPERATOR_WORDS[requirement.operator].format(shown or "[]")
 
 
 def _allows(requirement: RequirementConfig, value: str) -> bool:

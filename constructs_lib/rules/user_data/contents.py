@@ -142,10 +142,10 @@ def overruled(machine: MachineConfig) -> Iterator[Problem]:
 def joins_by_hand(machine: MachineConfig) -> Iterator[Problem]:
     if match := _JOINS.search(os_of(machine).commands(machine.user_data)):
         others = os_of(machine).kubelet_settings_place
-        fix = (
-            "remove that command, and use the keys labels, taints and kubelet; put any other kubelet "
-            f"setting in {others}"
-        )
+        keys = "labels, taints and kubelet"
+        if isinstance(machine, NodeClassConfig):
+            keys = "kubelet here, and labels and taints on the node pool"
+        fix = f"remove that command, and set {keys}; put any other kubelet setting in {others}"
         yield Problem(
             HERE, f"user_data runs {match[1]}, but the node already joins the cluster without it", fix
         )

@@ -68,7 +68,7 @@ def _invalid_taints(settings: KubeletSettings) -> Iterator[Problem]:
             yield Problem(
                 HERE,
                 message,
-                f"write it as key=value:effect, where the effect is one of {', '.join(_EFFECTS)}",
+                f"give it one of the effects {', '.join(_EFFECTS)}, as in gpu:NoSchedule for the value gpu",
             )
         elif not labels.is_label_value(value):
             yield Problem(HERE, f"{quoted(value)} is not a valid taint value", labels.VALUE_FORM)
@@ -265,6 +265,7 @@ def named_after_instance(machine: MachineConfig, platform: PlatformConfig) -> It
             f"{setting} names the node after its instance id, but its IAM role can join only under its "
             "private DNS name"
         )
-        yield Problem(
-            HERE, message, "remove that setting, and set network.hostname_type: resource-name instead"
-        )
+        fix, network = "remove that setting", platform.network
+        if network.hostname_type == "ip-name" and not (network.existing or platform.cluster.existing):
+            fix += ". For names that start with the instance id, set network.hostname_type: resource-name"
+        yield Problem(HERE, message, fix)

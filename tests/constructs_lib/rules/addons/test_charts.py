@@ -21,6 +21,7 @@ CASES = [
         "chart-repository",
         autoscaler(chart_repository="./charts"),
         autoscaler(enabled=False, chart_repository="./charts"),
+        says="helm pull cluster-autoscaler --repo https://kubernetes.github.io/autoscaler --version",
     ),
     Case(
         "chart-value-reserved",

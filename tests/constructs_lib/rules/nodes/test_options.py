@@ -74,7 +74,12 @@ CASES = [
         "port-open-to-world", group(ssh={"from_cidrs": "0.0.0.0/0"}), group(ssh={"from_cidrs": "10.0.0.0/8"})
     ),
     Case("login-no-key", group(ssh={}) | ONLY_KEYS, group(ssh={"from_cidrs": "10.0.0.0/8"}) | ONLY_KEYS),
-    Case("login-no-sshd", group(os="bottlerocket", ssh={}) | ONLY_KEYS, group(os="bottlerocket") | ONLY_KEYS),
+    Case(
+        "login-no-sshd",
+        group(os="bottlerocket", ssh={}) | ONLY_KEYS,
+        group(os="bottlerocket") | ONLY_KEYS,
+        says="ssh.keys here",
+    ),
     Case(
         "placement-group",
         group(placement={"group": "a", "strategy": "spread"}),

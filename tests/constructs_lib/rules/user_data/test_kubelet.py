@@ -138,7 +138,9 @@ CASES = [
         BY_ID,
         node_class(user_data=HEAD + "spec: {featureGates: {InstanceIdNodeName: false}}"),
     ),
-    Case("user-data-node-name", BY_ID, merged(BY_ID, node_class(spec={"role": "theirs"}))),
+    Case(
+        "user-data-node-name", BY_ID, merged(BY_ID, node_class(spec={"role": "theirs"})), says="hostname_type"
+    ),
     Case(
         "user-data-node-name",
         merged(merged(BY_ID, THEIR_KARPENTER), node_class(own_role=True)),

@@ -9,7 +9,7 @@ from pathlib import Path
 from cdktf import TerraformAsset, TerraformStack
 from cdktf_cdktf_provider_helm.provider import HelmProvider
 
-from constructs_lib.cluster import api_step_script, api_step_support, ecr_download_script
+from constructs_lib.cluster import api_step_script, api_step_support, ecr_download_script, helm_login
 from constructs_lib.config.identity import Identity
 from constructs_lib.terraform.ids import require_known
 
@@ -37,7 +37,7 @@ class HelmProviderWithIdentity(HelmProvider):
         (folder / "plugin.yaml").write_text(json.dumps(_PLUGIN))
         (folder / ecr_download_script.IDENTITY_FILE).write_text(identity)
         shutil.copyfile(ecr_download_script.__file__, folder / "download").chmod(0o755)
-        for imported in (api_step_script, api_step_support):
+        for imported in (api_step_script, api_step_support, helm_login):
             shutil.copy(str(imported.__file__), folder)
         asset = TerraformAsset(TerraformStack.of(self), "eksmith_helm_plugins", path=self._plugins.name)
         self.plugins_path = os.pathsep.join(filter(None, [asset.path, self.plugins_path_input]))

@@ -8,8 +8,8 @@ from constructs_lib.facts.arns import partition_of
 
 # The second form of each is the dual-stack one.
 _PRIVATE_ECR = re.compile(
-    r"oci://(?P<account>\d{12})\.dkr[.-]ecr(?:-fips)?\.(?P<region>[a-z0-9-]+)"
-    r"\.(?:amazonaws\.com(?:\.cn)?|amazonaws\.eu|on\.aws|on\.amazonwebservices\.com\.cn)"
+    r"oci://(?P<host>(?P<account>\d{12})\.dkr[.-]ecr(?:-fips)?\.(?P<region>[a-z0-9-]+)"
+    r"\.(?:amazonaws\.com(?:\.cn)?|amazonaws\.eu|on\.aws|on\.amazonwebservices\.com\.cn))"
     r"(?P<path>(?:/[a-z0-9._-]+)*)/*",
     re.ASCII,
 )
@@ -19,6 +19,7 @@ _PRIVATE_ECR = re.compile(
 class EcrNamespace:
     """Where a chart repository is in private ECR. Each chart is an ECR repository below it."""
 
+    host: str
     account: str
     region: str
     path: str

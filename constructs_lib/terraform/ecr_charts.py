@@ -34,7 +34,7 @@ class DownloadFromEcr:
 
     def __init__(self, namespace: EcrNamespace, chart: str, version: str) -> None:
         tag = version.replace("+", "_")  # As `helm push` writes it.
-        self._address = f"ecr://{namespace.account}.{namespace.region}{namespace.path}/{chart}:{tag}"
+        self._address = f"ecr://{namespace.host}{namespace.path}/{chart}:{tag}"
 
     def visit(self, node: IConstruct) -> None:
         if not isinstance(node, ChartUser):

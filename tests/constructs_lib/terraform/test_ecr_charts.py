@@ -1,21 +1,31 @@
-"""The real Terraform, Helm provider and AWS CLI, against a stand-in for ECR's API on loopback."""
+"""The real Terraform, Helm provider and AWS CLI, against a stand-in for ECR on loopback."""
 
+import base64
 import hashlib
 import io
 import json
+import os
 import re
+import ssl
 import subprocess
 import tarfile
 import threading
 import zipfile
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from cdktf import App
 from cdktf_cdktf_provider_helm.provider import HelmProvider
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from constructs_lib import Identity, helm_provider
+from constructs_lib.cluster.api_step_support import StepError
+from constructs_lib.cluster.ecr_download_script import download
+from constructs_lib.cluster.helm_login import basic_token
 from constructs_lib.config.aws import StateConfig
 from constructs_lib.policies.plan import plan_statements
 from constructs_lib.terraform.helm import install_chart
@@ -23,7 +33,9 @@ from tests.support.construct_inputs import CLUSTER
 from tests.support.synth import Stack
 from tests.support.terraform import stack_with_own_state
 
-MIRROR = "oci://210987654321.dkr.ecr.eu-west-1.amazonaws.com/team/charts"
+HOST = "210987654321.dkr.ecr.eu-west-1.amazonaws.com"
+MIRROR = f"oci://{HOST}/team/charts"
+LOGIN = base64.b64encode(b"AWS:login-secret").decode()
 ROLE = "arn:aws:iam::123456789012:role/deploy"
 ASSUMED = """<AssumeRoleResponse><AssumeRoleResult><Credentials><AccessKeyId>ROLE</AccessKeyId>
 <SecretAccessKey>role-secret</SecretAccessKey><SessionToken>role-secret</SessionToken>
@@ -39,16 +51,60 @@ def packed_chart():
     return packed.getvalue()
 
 
-CHART = packed_chart()
-LAYER = {
-    "mediaType": "application/vnd.cncf.helm.chart.content.v1.tar+gzip",
-    "digest": f"sha256:{hashlib.sha256(CHART).hexdigest()}",
+def digest(content):
+    return f"sha256:{hashlib.sha256(content).hexdigest()}"
+
+
+def descriptor(kind, content):
+    return {"mediaType": f"application/vnd.cncf.helm.{kind}", "digest": digest(content), "size": len(content)}
+
+
+CHART, METADATA = packed_chart(), b'{"apiVersion": "v2", "name": "web", "version": "1.2.3"}'
+BLOBS = {digest(each): each for each in (CHART, METADATA)}
+MANIFEST = {
+    "schemaVersion": 2,
+    "config": descriptor("config.v1+json", METADATA),
+    "layers": [descriptor("chart.content.v1.tar+gzip", CHART)],
 }
 
 
+def write_certificate(file):
+    key, name, now = (
+        ec.generate_private_key(ec.SECP256R1()),
+        x509.Name.from_rfc4514_string("CN=ecr"),
+        datetime.now(UTC),
+    )
+    day = timedelta(days=1)
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName(HOST)]), critical=False)
+    pem = serialization.Encoding.PEM
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    file.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem) + private)
+
+
 class Ecr(BaseHTTPRequestHandler):
+    """The API, the layers' bucket, and a proxy that answers as the registry. It denies the identity DENIED."""
+
+    def do_CONNECT(self):
+        self.send_response(200)
+        self.end_headers()
+        with self.server.tls.wrap_socket(self.connection, server_side=True) as connection:
+            Ecr(connection, self.client_address, self.server)
+
     def do_GET(self):
-        self.answer(CHART)
+        login, name = self.headers["Authorization"], self.path.partition("?")[0].rpartition("/")[2]
+        if self.path.startswith("/bucket/"):
+            return self.answer(b"", 400) if login else self.answer(BLOBS[name])
+        if login != f"Basic {LOGIN}":
+            return self.answer(b"", 403 if login else 401, {"WWW-Authenticate": 'Basic realm="ecr"'})
+        if self.path.startswith("/v2/team/charts/web/blobs/"):
+            return self.answer(b"", 307, {"Location": self.in_bucket(name)})
+        manifest, kind = json.dumps(MANIFEST).encode(), "application/vnd.oci.image.manifest.v1+json"
+        assert self.path in [f"/v2/team/charts/web/manifests/{each}" for each in ("1.2.3", digest(manifest))]
+        return self.answer(manifest, 200, {"Content-Type": kind, "Docker-Content-Digest": digest(manifest)})
+
+    def do_HEAD(self):
+        self.do_GET()
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
@@ -57,20 +113,27 @@ class Ecr(BaseHTTPRequestHandler):
         self.server.calls.add((operation, key, region))
         if operation == "AssumeRole":
             return self.answer(ASSUMED.encode())
+        if key == "DENIED":
+            return self.answer(b'{"__type": "AccessDeniedException", "message": "Not allowed."}', 400)
         asked = json.loads(body)
         assert (asked["registryId"], asked["repositoryName"]) == ("210987654321", "team/charts/web")
         if operation == "BatchGetImage":
             exists = asked["imageIds"] == [{"imageTag": "1.2.3"}]
-            reply = {"images": [{"imageManifest": json.dumps({"layers": [LAYER]})}] if exists else []}
+            reply = {"images": [{"imageManifest": json.dumps(MANIFEST)}] if exists else []}
         else:
-            reply = {"downloadUrl": f"http://127.0.0.1:{self.server.server_port}/layer?signed=url-secret"}
+            reply = {"downloadUrl": self.in_bucket(asked["layerDigest"])}
         return self.answer(json.dumps(reply).encode())
 
-    def answer(self, body):
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(body)))
+    def in_bucket(self, name):
+        return f"http://127.0.0.1:{self.server.server_port}/bucket/{name}?signed=url-secret"
+
+    def answer(self, body, status=200, headers=None):
+        self.send_response(status)
+        for header in {"Content-Length": str(len(body)), **(headers or {})}.items():
+            self.send_header(*header)
         self.end_headers()
-        self.wfile.write(body)
+        if self.command != "HEAD":
+            self.wfile.write(body)
 
     def log_message(self, *_):
         pass
@@ -82,6 +145,15 @@ def ecr(monkeypatch, tmp_path):
     (tmp_path / "keys").write_text("[team]\naws_access_key_id = PROFILE\naws_secret_access_key = dummy\n")
     with ThreadingHTTPServer(("127.0.0.1", 0), Ecr) as server:
         server.calls = set()
+        write_certificate(tmp_path / "ecr.pem")
+        server.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        server.tls.load_cert_chain(tmp_path / "ecr.pem")
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ecr.pem"))
+        for spelled in (str.lower, str.upper):
+            monkeypatch.setenv(spelled("https_proxy"), f"http://127.0.0.1:{server.server_port}")
+            monkeypatch.setenv(spelled("no_proxy"), "127.0.0.1")
+        monkeypatch.delenv("DOCKER_CONFIG", raising=False)
+        monkeypatch.setenv("AWS_ACCESS_KEY_ID", "DENIED")
         monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(tmp_path / "keys"))
         monkeypatch.setenv("HOME", str(tmp_path / "home"))
@@ -90,10 +162,12 @@ def ecr(monkeypatch, tmp_path):
         server.shutdown()
 
 
-def synthesized(folder, repository=MIRROR, version="1.2.3", identity=None):
+def synthesized(folder, repository=MIRROR, version="1.2.3", identity=None, password=None):
     app = App(outdir=str(folder / "out"))
     stack = stack_with_own_state(app, "charts")
-    install_chart(stack, "web", chart="web", repository=repository, version=version)
+    release = install_chart(stack, "web", chart="web", repository=repository, version=version)
+    if password:
+        release.repository_username, release.repository_password = "AWS", password
     if identity:
         helm_provider(
             stack, replace(CLUSTER, endpoint="https://127.0.0.1:9", certificate_authority=""), identity
@@ -142,6 +216,60 @@ def test_the_plugin_runs_from_the_stacks_folder_alone(ecr, tmp_path):
     assert {key for operation, key, _ in ecr.calls if operation != "AssumeRole"} == {"ROLE"}
 
 
+def save(file, text):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text)
+    return file
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("identity", [None, Identity()], ids=["helm-alone", "plugin"])
+def test_a_helm_login_still_serves_an_identity_that_may_not_read_ecr(identity, ecr, tmp_path):
+    save(tmp_path / "home/.config/helm/registry/config.json", json.dumps({"auths": {HOST: {"auth": LOGIN}}}))
+    result = planned("terraform", synthesized(tmp_path, identity=identity))
+    assert result.returncode == 0, result.stderr
+    assert ecr.calls == ({("BatchGetImage", "DENIED", "eu-west-1")} if identity else set())
+
+
+@pytest.mark.long
+def test_so_does_a_password_that_the_program_sets_on_the_release(ecr, tmp_path):
+    result = planned("terraform", synthesized(tmp_path, identity=Identity(), password="login-secret"))
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize(
+    ("settings", "token"),
+    [
+        ({"auths": {f"https://{HOST}": {"auth": LOGIN}}}, LOGIN),
+        ({"auths": {HOST: {}}, "credsStore": "chain"}, LOGIN),
+        ({"credsStore": "absent", "credHelpers": {HOST: "chain"}}, LOGIN),
+        ({"credsStore": "absent"}, None),
+        ({"auths": {"other.example.com": {"auth": LOGIN}}}, None),
+        ({"auths": {HOST: {"auth": "abc"}}}, None),
+        ([], None),
+    ],
+)
+def test_dockers_login_is_used_if_helm_has_none(settings, token, monkeypatch, tmp_path):
+    script = f"""#!/bin/sh\n[ "$1 $(cat)" = "get {HOST}" ] && echo '{{"Username": "AWS", "Secret": "login-secret"}}'"""
+    save(tmp_path / "docker-credential-chain", script).chmod(0o755)
+    save(tmp_path / "helm/registry/config.json", "")
+    save(tmp_path / "docker/config.json", json.dumps(settings))
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setenv("HELM_CONFIG_HOME", str(tmp_path / "helm"))
+    monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path / "docker"))
+    assert basic_token(HOST) == token
+
+
+def test_a_refused_login_is_reported_with_the_first_failure_and_not_quoted(ecr, tmp_path):
+    expired = base64.b64encode(b"AWS:expired").decode()
+    save(tmp_path / "home/.docker/config.json", json.dumps({"auths": {HOST: {"auth": expired}}}))
+    with pytest.raises(
+        StepError, match=r"(?s)AccessDenied.*login for .* failed too: HTTP Error 403"
+    ) as error:
+        download(f"ecr://{HOST}/team/charts/web:1.2.3", {"role": None, "profile_arguments": []})
+    assert expired not in str(error.value)
+
+
 @pytest.mark.long
 def test_terraform_says_why_a_download_failed(ecr, tmp_path):
     result = planned("terraform", synthesized(tmp_path, version="9.9.9", identity=Identity(profile="team")))
@@ -156,12 +284,12 @@ def test_terraform_says_why_a_download_failed(ecr, tmp_path):
         (
             "oci://210987654321.dkr.ecr.cn-north-1.amazonaws.com.cn/",
             Identity(),
-            "ecr://210987654321.cn-north-1/web:1.2.3",
+            "ecr://210987654321.dkr.ecr.cn-north-1.amazonaws.com.cn/web:1.2.3",
         ),
         (
             "oci://210987654321.dkr-ecr.eu-west-1.on.aws/a",
             Identity(),
-            "ecr://210987654321.eu-west-1/a/web:1.2.3",
+            "ecr://210987654321.dkr-ecr.eu-west-1.on.aws/a/web:1.2.3",
         ),
         ("oci://public.ecr.aws/karpenter", Identity(), "web"),
         (MIRROR, None, "web"),

@@ -34,6 +34,8 @@ def add_addons(stack: PlatformStack, names: Sequence[str], after: Sequence[Depen
 
 def has_role_from_program(stack: PlatformStack, name: str, addon: Addon) -> bool:
     """Whether the program gave the add-on's service account an IAM role by its own resources or arguments."""
+    if addon._other_associations():
+        return True
     [arguments] = addon.addon.to_terraform()["resource"]["aws_eks_addon"].values()
     if arguments.get("service_account_role_arn") or len(arguments.get("pod_identity_association") or ()) > 1:
         return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cdktf import IResolvable
 from cdktf_cdktf_provider_aws.eks_addon import EksAddon, EksAddonPodIdentityAssociation
 from constructs import Construct
 
@@ -100,11 +101,21 @@ class Addon(BaseConstruct):
             (self.addon.depends_on or [])[-len(self.role.permissions) :] if self.role else []
         )
 
+    def _other_associations(self) -> list[EksAddonPodIdentityAssociation] | IResolvable:
+        """Those that a program put on the add-on, beside the association of `role` or in its place."""
+        given = self.addon.pod_identity_association_input or []
+        if not isinstance(given, list):
+            return given
+        return [each for each in given if not self.role or each.role_arn != self.role.arn]
+
     def _remove_role(self) -> None:
         """For a default role, when code gives the service account another afterwards."""
         if self.role:
             after = self.addon.depends_on or []
             self.addon.depends_on = [each for each in after if each not in self._waits_for_role]
-            self.addon.reset_pod_identity_association()
+            if others := self._other_associations():
+                self.addon.put_pod_identity_association(others)
+            else:
+                self.addon.reset_pod_identity_association()
             self.node.try_remove_child("role")
             self.role = None

@@ -2,6 +2,7 @@
 
 import pytest
 from cdktf import App, TerraformStack
+from cdktf_cdktf_provider_aws.eks_addon import EksAddonPodIdentityAssociation
 from cdktf_cdktf_provider_aws.eks_pod_identity_association import EksPodIdentityAssociation
 from cdktf_cdktf_provider_aws.provider import AwsProvider
 
@@ -106,3 +107,22 @@ def test_a_role_that_a_program_gives_without_the_platform_knowing_is_kept(tmp_pa
         *addons[f"addon_{fsx}"]["depends_on"],
         "aws_eks_addon.addon_coredns",
     ]
+
+
+def test_so_are_the_associations_that_a_program_puts_on_the_add_on(tmp_path):
+    efs, arn = "aws-efs-csi-driver", "arn:aws:iam::123456789012:role/own"
+    accounts = {EBS: ["ebs-csi-controller-sa"], efs: ["efs-csi-controller-sa", "efs-csi-node-sa"]}
+    config, app = reference(addons=dict.fromkeys(accounts, True)), App(outdir=str(tmp_path))
+    platform = Platform(app, config)
+    for name, own in accounts.items():
+        platform.addons[name].addon.put_pod_identity_association(
+            [EksAddonPodIdentityAssociation(role_arn=arn, service_account=each) for each in own]
+        )
+    app.synth()
+
+    stack = stacks_in(app.outdir, config.name)["nodes"]
+    for name, own in accounts.items():
+        assert stack.all("aws_eks_addon")[f"addon_{name}"].get("pod_identity_association") == [
+            {"role_arn": arn, "service_account": each} for each in own
+        ]
+    assert stack.all("aws_iam_role") == {}

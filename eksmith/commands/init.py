@@ -97,7 +97,10 @@ def init(
         return
     _refuse({"--profile": profile, "--no-karpenter": not karpenter}, "goes with --cluster")
     if folder is None:
-        raise UserError("Give a folder for the new project, or --cluster NAME for a cluster that exists.")
+        raise typer.BadParameter(
+            "Give a folder for the new project, or --cluster NAME for a cluster that exists.",
+            param_hint="DIR",
+        )
     from eksmith.new_project import Answers, new_configuration
 
     def ask(question: str, default: str | None) -> str | None:

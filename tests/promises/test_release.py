@@ -2,9 +2,6 @@
 
 import importlib
 import json
-import os
-import subprocess
-import sys
 from functools import cache
 from pathlib import Path
 
@@ -12,22 +9,11 @@ import pytest
 
 from tests.promises.exports import arguments
 from tests.promises.output import differences, read_output, unadmitted
+from tests.promises.sides import HERE, python
 from tests.support.examples import examples_in, name_of
 from tests.support.merging import merged
 from tests.support.release import ADDITIONS, Addition, release_source
 from tests.support.repository import REPOSITORY
-
-HERE = Path(__file__).parent
-
-
-def python(source, *arguments, cwd, **variables):
-    """With the eksmith in the folder `source`."""
-    environment = {**os.environ, "PYTHONPATH": str(source), **variables}
-    result = subprocess.run(
-        [sys.executable, *arguments], cwd=cwd, env=environment, capture_output=True, text=True
-    )
-    assert result.returncode == 0, result.stderr
-    return result.stdout
 
 
 def outputs(source, examples, folder):

@@ -1,4 +1,4 @@
-"""`python run_commands.py LINE...` prints each command's exit status and output, with whichever eksmith Python finds."""
+"""`python run_commands.py LINE...` prints each exit status and output, with whichever eksmith Python finds."""
 
 import io
 import json

@@ -19,6 +19,7 @@ from eksmith.errors import UserError
 from eksmith.importing.result import Result
 
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.MULTILINE)
+_DEFAULT_GROUPS = tuple(PlatformConfig.model_fields["node_groups"].default)
 _JOINED_LISTS = (
     ("auth", "roles"),
     ("auth", "users"),
@@ -43,6 +44,8 @@ def settings_of(file: Path) -> dict[str, Any]:
 
 def merged_text(file: Path, result: Result) -> str:
     """Returns the file's text with the import added. Adds a note of each value that this changes or removes."""
+    if overridden := ", ".join(map(dotted, _defaults_overridden(result))):
+        result.note(f"The import set these keys, for which {file.name} had eksmith's defaults: {overridden}.")
     _keep_default_nodes(result)
     _keep_list_items(result)
     _keep_feature_settings(result.into, result.settings)
@@ -63,13 +66,23 @@ def merged_text(file: Path, result: Result) -> str:
     )
 
 
+def _defaults_overridden(result: Result) -> Iterator[KeyPath]:
+    """These keys are new to the file, but they change a VPC, a cluster or a node group that it already has."""
+    for section in ("network", "cluster"):
+        new, old = (table_at(each, (section,)) for each in (result.settings, result.into))
+        # `public_access_cidrs` has no default.
+        yield from ((section, key) for key in new if key not in (*old, "public_access_cidrs"))
+    if "node_groups" not in _with_defaults(result.into):
+        imported = table_at(result.settings, ("node_groups",))
+        yield from (("node_groups", name) for name in _DEFAULT_GROUPS if name in imported)
+
+
 def _keep_default_nodes(result: Result) -> None:
     """Writing `node_groups`, or turning on Auto Mode, would remove the nodes that the file has by default."""
-    settings, before = result.settings, with_defaults(result.into)
-    after = with_defaults(overlay(result.into, settings))
+    settings, before = result.settings, _with_defaults(result.into)
+    after = _with_defaults(overlay(result.into, settings))
     if "node_groups" not in before and "node_groups" in after:
-        defaults = PlatformConfig.model_fields["node_groups"].default
-        if kept := [name for name in defaults if name not in after["node_groups"]]:
+        if kept := [name for name in _DEFAULT_GROUPS if name not in after["node_groups"]]:
             settings["node_groups"] = {name: {} for name in kept} | settings.get("node_groups", {})
             result.note(
                 f"The --into file had the default node group, `{kept[0]}`, which is now written out so that "
@@ -80,7 +93,12 @@ def _keep_default_nodes(result: Result) -> None:
         result.note("The --into file had Karpenter by default. It is now written out so that it stays.")
 
 
-def with_defaults(settings: dict[str, Any]) -> dict[str, Any]:
+def has_karpenter(settings: dict[str, Any]) -> bool:
+    section = _with_defaults(settings).get("karpenter")
+    return section is not False and value_at(section, ("enabled",)) is not False
+
+
+def _with_defaults(settings: dict[str, Any]) -> dict[str, Any]:
     """Adds `node_groups` and `karpenter` if Auto Mode or `cluster.existing` turns them off by default."""
     return dict(with_existing_defaults(with_auto_mode_defaults(settings)))
 

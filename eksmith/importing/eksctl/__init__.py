@@ -26,7 +26,8 @@ def translate(objects: list[Field], result: Result) -> None:
     if result.into:
         result.replaced += [(section, name) for section in _REPLACED for name in source.written(section)]
         result.note(
-            "The --into file keeps its own defaults for the cluster and the VPC, instead of eksctl's."
+            "Cluster and VPC settings that the eksctl file leaves out stay as they are in the --into file. "
+            "They don't get eksctl's defaults."
         )
     else:
         network.defaults(source)

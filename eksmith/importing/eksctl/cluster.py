@@ -2,6 +2,7 @@
 
 from constructs_lib.facts.versions import TABLE_DATE, eks_releases, numbers
 from eksmith.importing.eksctl.source import Source, is_enabled, only, refuse_all, unless
+from eksmith.importing.merging import has_karpenter
 from eksmith.importing.result import given
 
 _LOGS = ["api", "audit", "authenticator", "controllerManager", "scheduler"]
@@ -130,9 +131,11 @@ def karpenter(source: Source) -> None:
             "Karpenter launches no nodes without a NodePool, and eksctl creates none. Import your "
             "NodePools and EC2NodeClasses in the same command, if you haven't."
         )
-    if _initial_nodes(source) == 1:
-        source.put("karpenter", values={"replicas": 1})
-        result.comments["karpenter", "values", "replicas"] = "a second replica needs a second node"
+        if _initial_nodes(source) == 1:
+            source.put("karpenter", values={"replicas": 1})
+            result.comments["karpenter", "values", "replicas"] = "a second replica needs a second node"
+    elif not has_karpenter(result.into):
+        source.put("karpenter", enabled=True)
     # eksctl or the chart creates it, so there is one either way.
     section["createServiceAccount"].boolean()
     if section["withSpotInterruptionQueue"]:

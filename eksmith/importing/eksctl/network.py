@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from constructs_lib.config.findings import quoted
+from constructs_lib.config.values import table_at, value_at
 from constructs_lib.facts.zones import default_zones
 from eksmith.importing.eksctl.source import Source, is_enabled, only, refuse_all, unless
 from eksmith.importing.fields import PLACEHOLDER, Field
@@ -78,21 +79,24 @@ def vpc(source: Source) -> Subnets:
 def _existing(source: Source, section: Field, subnets: Subnets) -> None:
     result = source.result
     private, public = (_by_zone(section["subnets"][tier], subnets) for tier in ("private", "public"))
-    existing = result.section("network", "existing")
-    existing.update(vpc_id=section["id"].text(), private_subnets=private or dict(public) or None)
-    source.put("network", "existing", public_subnets=public)
-    if public and not private:
+    vpc_id, theirs = section["id"].text(), table_at(result.into, ("network", "existing"))
+    is_same_vpc = bool(theirs) and vpc_id in (None, theirs.get("vpc_id"))
+    if not is_same_vpc:
+        result.replaced.append(("network", "existing"))
+    if public and not private and not is_same_vpc:
+        private = dict(public)
         result.comments["network", "existing", "private_subnets"] = (
             "the imported file has only public subnets"
         )
-    result.section("network").setdefault("cidr", None)
+    source.put("network", "existing", vpc_id=vpc_id, private_subnets=private, public_subnets=public)
     wanted = {
         ("network", "cidr"): "the VPC's CIDR range",
         ("network", "existing", "vpc_id"): "the VPC's id",
         ("network", "existing", "private_subnets"): "the private subnet's id for each zone",
     }
     for path, what in wanted.items():
-        if source.written(*path[:-1])[path[-1]] is None:
+        if value_at(result.settings, path) is None and not (is_same_vpc and value_at(result.into, path)):
+            result.section(*path[:-1])[path[-1]] = None
             result.comments[path] = f"TODO: {what}"
             result.to_do.append(
                 f"{'.'.join(path)}: add {what}. eksctl looks this up in AWS, and the import doesn't."
@@ -174,7 +178,9 @@ def _private_cluster(source: Source) -> None:
     source.result.section("cluster")["public_access_cidrs"] = []
     source.put("network", nat="none")
     skips = section["skipEndpointCreation"].boolean()
-    if not source.written("network", "existing"):
+    if not any(
+        value_at(each, ("network", "existing")) for each in (source.result.settings, source.result.into)
+    ):
         source.put("network", endpoints=section["additionalEndpointServices"].texts())
         if skips:
             section["skipEndpointCreation"].refuse(

@@ -7,7 +7,7 @@ from eksmith.importing.fields import Field
 from eksmith.importing.karpenter.classes import class_settings
 from eksmith.importing.karpenter.objects import Original, read_original
 from eksmith.importing.karpenter.pools import pool_settings
-from eksmith.importing.merging import with_defaults
+from eksmith.importing.merging import has_karpenter
 from eksmith.importing.result import Result
 
 
@@ -55,7 +55,7 @@ def translate(objects: list[Field], result: Result) -> None:
 def _add(classes: dict[str, Any], pools: dict[str, Any], result: Result) -> None:
     section, theirs = result.section("karpenter"), table_at(result.into, ("karpenter",))
     section.pop("enabled", None)
-    was_on = with_defaults(result.into).get("karpenter") is not False and theirs.get("enabled") is not False
+    was_on = has_karpenter(result.into)
     if not was_on and "karpenter" in result.into:
         section["enabled"] = True
     their_pools = table_at(theirs, ("node_pools",)).values()

@@ -1,9 +1,11 @@
 """What single keys and eksctl's defaults become."""
 
+import json
 import subprocess
 
 import pytest
 
+from constructs_lib import load_config
 from eksmith.importing.essentials import Answers
 from eksmith.importing.report import import_files
 from tests.support.eksctl_files import ANSWERS, cluster_config, imported, written
@@ -11,6 +13,9 @@ from tests.support.rule_cases import MINIMAL
 from tests.support.settings import role
 
 ALLOW = {"Effect": "Allow", "Action": "s3:*", "Resource": "*"}
+VPC = "vpc-0000000000000000a"
+SUBNETS = {"us-east-1a": "subnet-0000000000000000a", "us-east-1b": "subnet-0000000000000000b"}
+IN_A_VPC = {"network": {"cidr": "10.9.0.0/16", "existing": {"vpc_id": VPC, "private_subnets": SUBNETS}}}
 
 
 @pytest.fixture
@@ -94,6 +99,57 @@ def test_the_defaults_of_eksctl_leave_an_into_file_alone(tmp_path):
     assert settings["cluster"] == MINIMAL["cluster"]
     assert "network" not in settings
     assert settings["node_groups"]["a"]["disk_gib"] == 80
+
+
+@pytest.fixture
+def merge(tmp_path):
+    """Imports into a file with these settings. Gives the report, and the file that has the result."""
+
+    def one(settings, **keys):
+        into = tmp_path / "platform.yaml"
+        into.write_text("".join(f"{key}: {json.dumps(each)}\n" for key, each in (MINIMAL | settings).items()))
+        report = import_files([written(tmp_path, cluster_config(**keys))], Answers(), into)
+        into.write_text(report.yaml)
+        return report, into
+
+    return one
+
+
+@pytest.mark.parametrize(
+    "vpc",
+    [
+        {"id": VPC},
+        {"subnets": {"private": {"us-east-1a": {"id": SUBNETS["us-east-1a"]}}}},
+        {"id": VPC, "subnets": {"public": {"us-east-1a": {"id": "subnet-0000000000000000c"}}}},
+    ],
+)
+def test_into_keeps_what_the_file_knows_of_the_same_vpc(merge, vpc):
+    report, result = merge(IN_A_VPC, vpc=vpc)
+    network = load_config(result).network
+    assert (network.cidr, network.existing.vpc_id) == ("10.9.0.0/16", VPC)
+    assert network.existing.private_subnets == SUBNETS
+    assert not [line for line in report.to_do if "looks this up" in line]
+
+
+def test_into_keeps_no_subnet_or_range_of_another_vpc(merge):
+    subnets = {"private": {"us-east-1c": {"id": "subnet-0000000000000000c"}}}
+    report, _ = merge(IN_A_VPC, vpc={"id": "vpc-0000000000000000b", "subnets": subnets})
+    assert not [each for each in (*SUBNETS.values(), "10.9.0.0/16") if each in report.yaml]
+    assert report.to_do[0].startswith("network.cidr: add")
+
+
+@pytest.mark.parametrize("karpenter", [True, False, {"enabled": False}])
+def test_into_turns_karpenter_on_and_keeps_its_replicas(merge, karpenter):
+    groups = [{"name": "a", "desiredCapacity": 1}]
+    _, result = merge({"karpenter": karpenter}, karpenter={"version": "1.14.1"}, managedNodeGroups=groups)
+    merged = load_config(result).karpenter
+    assert (merged.enabled, merged.values) == (True, {})
+
+
+def test_into_names_the_defaults_that_the_import_overrides(merge):
+    groups = [{"name": "system"}, {"name": "web"}]
+    report, _ = merge({}, vpc={"cidr": "10.7.0.0/16"}, managedNodeGroups=groups)
+    assert any(note.endswith("defaults: network.cidr, node_groups.system.") for note in report.notes)
 
 
 @pytest.mark.parametrize(

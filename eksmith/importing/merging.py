@@ -81,13 +81,13 @@ def _keep_default_nodes(result: Result) -> None:
     """Writing `node_groups`, or turning on Auto Mode, would remove the nodes that the file has by default."""
     settings, before = result.settings, _with_defaults(result.into)
     after = _with_defaults(overlay(result.into, settings))
-    if "node_groups" not in before and "node_groups" in after:
-        if kept := [name for name in _DEFAULT_GROUPS if name not in after["node_groups"]]:
-            settings["node_groups"] = {name: {} for name in kept} | settings.get("node_groups", {})
-            result.note(
-                f"The --into file had the default node group, `{kept[0]}`, which is now written out so that "
-                "it stays. Remove it if you don't need it."
-            )
+    kept = [name for name in _DEFAULT_GROUPS if name not in table_at(after, ("node_groups",))]
+    if kept and "node_groups" not in before and "node_groups" in after:
+        settings["node_groups"] = {name: {} for name in kept} | settings.get("node_groups", {})
+        result.note(
+            f"The --into file had the default node group, `{kept[0]}`, which is now written out so that "
+            "it stays. Remove it if you don't need it."
+        )
     if "karpenter" not in before and after.get("karpenter") is False:
         settings["karpenter"] = True
         result.note("The --into file had Karpenter by default. It is now written out so that it stays.")

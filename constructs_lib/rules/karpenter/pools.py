@@ -151,7 +151,8 @@ def invalid_limits(pool: NodePoolConfig) -> Iterator[Problem]:
             )
             yield Problem(("limits", key), f"nodes have no resource named {quoted(key)}", fix)
         elif key in ("memory", "ephemeral-storage") and 0 < (amount_of(quantity) or 0) < _SMALLEST_NODE_BYTES:
-            message = f"{quantity} is less than any node has, and a number without a unit means bytes"
-            yield Problem(
-                ("limits", key), message, "give a unit, as in 400Gi", "the node pool would launch no nodes"
+            message = f"{quantity} is less than any node has"
+            fix = (
+                "write an amount such as 400Gi. A number without a unit means bytes, and m means thousandths"
             )
+            yield Problem(("limits", key), message, fix, "the node pool would launch no nodes")

@@ -30,14 +30,16 @@ class DownloadFromEcr:
     """An aspect, since a program may make the provider after the release.
 
     With a provider that `helm_provider` didn't make, the release keeps its `oci://` address and Helm's own logins.
+    So it does if a program changes the repository, chart or version, which the plugin's address would overrule.
     """
 
-    def __init__(self, namespace: EcrNamespace, chart: str, version: str) -> None:
+    def __init__(self, namespace: EcrNamespace, repository: str, chart: str, version: str) -> None:
+        self._given = {"repository": repository, "chart": chart, "version": version}
         tag = version.replace("+", "_")  # As `helm push` writes it.
         self._address = f"ecr://{namespace.host}{namespace.path}/{chart}:{tag}"
 
     def visit(self, node: IConstruct) -> None:
-        if not isinstance(node, ChartUser):
+        if not isinstance(node, ChartUser) or self._is_changed(node):
             return
         defaults = (
             each
@@ -49,3 +51,9 @@ class DownloadFromEcr:
             provider.add_ecr_plugin()
             node.chart = self._address
             node.reset_repository()
+
+    def _is_changed(self, user: ChartUser) -> bool:
+        """By an attribute or by an override."""
+        [by_type] = user.to_terraform().values()
+        [arguments] = by_type[user.terraform_resource_type].values()
+        return any(arguments.get(name) != value for name, value in self._given.items())

@@ -50,8 +50,8 @@ class ChartAddress:
 
     def sign_in_for(self, user: ChartUser) -> None:
         """A chart in private ECR is read as the identity that the stack's `helm_provider` was given."""
-        if registry := EcrNamespace.parse(self.repository or ""):
-            Aspects.of(user).add(DownloadFromEcr(registry, self.chart, self.version))
+        if self.repository and (registry := EcrNamespace.parse(self.repository)):
+            Aspects.of(user).add(DownloadFromEcr(registry, self.repository, self.chart, self.version))
 
 
 def install_chart(

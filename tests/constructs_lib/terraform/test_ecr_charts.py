@@ -162,10 +162,12 @@ def ecr(monkeypatch, tmp_path):
         server.shutdown()
 
 
-def synthesized(folder, repository=MIRROR, version="1.2.3", identity=None, password=None):
+def synthesized(folder, repository=MIRROR, version="1.2.3", identity=None, password=None, change=None):
     app = App(outdir=str(folder / "out"))
     stack = stack_with_own_state(app, "charts")
     release = install_chart(stack, "web", chart="web", repository=repository, version=version)
+    if change:
+        change(release)
     if password:
         release.repository_username, release.repository_password = "AWS", password
     if identity:
@@ -299,3 +301,16 @@ def test_only_private_ecr_and_our_provider_use_the_plugin(repository, identity, 
     stack = synthesized(tmp_path, repository, identity=identity)
     assert stack.one("helm_release")["chart"] == chart
     assert ("plugins_path" in json.dumps(stack.json["provider"])) == (chart != "web")
+
+
+@pytest.mark.parametrize("by_override", [False, True])
+@pytest.mark.parametrize(
+    ("name", "value"), [("version", "2.0.0"), ("chart", "shop"), ("repository", "https://charts.example.org")]
+)
+def test_a_programs_later_choice_of_chart_stands(name, value, by_override, tmp_path):
+    def change(release):
+        release.add_override(name, value) if by_override else setattr(release, name, value)
+
+    release = synthesized(tmp_path, identity=Identity(), change=change).one("helm_release")
+    expected = {"repository": MIRROR, "chart": "web", "version": "1.2.3", name: value}
+    assert {key: release.get(key) for key in expected} == expected

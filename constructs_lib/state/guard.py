@@ -92,7 +92,8 @@ class StateGuard:
             _mismatch_unless(
                 f'!({_VPC_IS_NEW}) || {cluster_arn} != "" || contains(concat([""], {vpcs}.ids), {vpc_id})',
                 f"the state's VPC, ${{{vpc_id}}}, is not in {self._here}. {_GO_BACK}"
-                f" If the VPC was deleted by hand, destroy {self._name}-vpc first.",
+                f" If the VPC was deleted by hand, first run:"
+                f" cdktf destroy {self._name}-vpc --ignore-missing-stack-dependencies",
             ),
             self._is_not_lost(
                 f'{_VPC_IS_NEW} && length({subnets}.ids) > 0 && {vpc_id} == ""',

@@ -81,14 +81,13 @@ def install_order(platform: PlatformConfig) -> dict[App, list[App]]:
 
 @rule("after-unknown", "error", "Each name in `after` must be that of a chart or a manifest.")
 def unknown_names(section: HelmChartConfig | ManifestConfig, platform: PlatformConfig) -> Iterator[Problem]:
-    known = sorted({*platform.charts, *platform.manifests})
+    entries = [*platform.charts.items(), *platform.manifests.items()]
+    others = sorted({name for name, entry in entries if entry is not section})
     for index, name in enumerate(section.after):
-        if name not in known:
-            guess = f"did you mean {meant}? " if (meant := nearest(name, known)) else ""
-            fix = (
-                f"{guess}choose from {', '.join(known)}. You need not list controllers or namespaces, which"
-                " are always installed first"
-            )
+        if name not in platform.charts and name not in platform.manifests:
+            guess = f"did you mean {meant}? " if (meant := nearest(name, others)) else ""
+            choice = f"{guess}choose from {', '.join(others)}" if others else "remove this name"
+            fix = f"{choice}. You need not list controllers or namespaces, which are always installed first"
             yield Problem(("after", index), f"there is no chart or manifest called {quoted(name)}", fix)
 
 

@@ -78,6 +78,7 @@ CASES = [
         {"namespaces": {"default": {"quota": {"pods": 5}}}},
     ),
     Case("after-unknown", chart(after="onw") | manifest(), chart(after="own") | manifest(), says="mean own?"),
+    Case("after-unknown", chart(after="wbe"), chart(), says="remove this name"),
     Case("after-cycle", chart(after="own") | manifest(after="web"), chart() | manifest(after="web")),
     Case("after-cycle", chart(after="web"), chart(after="web") | {"manifests": {"web": {"objects": []}}}),
     Case("chart-version", {"charts": {"web": {"chart": "oci://example.org/web"}}}, chart()),

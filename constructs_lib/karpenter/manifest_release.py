@@ -71,7 +71,7 @@ def manifest_release(
 
 @cache
 def _chart_version() -> str:
-    return str(YAML(typ="safe").load(CHART / "Chart.yaml")["version"])
+    return str(YAML(typ="safe", pure=True).load(CHART / "Chart.yaml")["version"])
 
 
 def _chart(stack: TerraformStack) -> TerraformAsset:

@@ -107,7 +107,7 @@ def _with_permission(error: Exception, service: str) -> Exception:
 def parsed_yaml(text: str | None) -> Any:
     """None if it is empty or isn't YAML."""
     try:
-        return YAML(typ="safe").load(text or "")
+        return YAML(typ="safe", pure=True).load(text or "")
     except (YAMLError, ValueError):
         return None
 

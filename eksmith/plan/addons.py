@@ -110,7 +110,7 @@ def _parsed(text: str) -> object:
     try:
         return json.loads(text)
     except ValueError:
-        return YAML(typ="safe").load(text)
+        return YAML(typ="safe", pure=True).load(text)
 
 
 def _faults(values: object, schema_text: str) -> list[tuple[tuple[str | int, ...], str]]:

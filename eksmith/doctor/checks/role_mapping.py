@@ -100,7 +100,7 @@ def live_objection(facts: Facts, arn: str) -> str | None:
 
 def aws_auth_objection(map_roles: str, arn: str) -> str | None:
     try:
-        mappings = YAML(typ="safe").load(map_roles) or []
+        mappings = YAML(typ="safe", pure=True).load(map_roles) or []
     except (YAMLError, ValueError):
         mappings = None
     if not isinstance(mappings, list) or not all(isinstance(each, dict) for each in mappings):

@@ -20,7 +20,7 @@ def parse_document(text: Any) -> Any:
 @cache
 def _parsed(text: str) -> Any:
     try:
-        return YAML(typ="safe").load(text)
+        return YAML(typ="safe", pure=True).load(text)
     except (YAMLError, ValueError):  # ValueError: a date that doesn't exist.
         return UNKNOWN
 

@@ -17,7 +17,7 @@ AWS_AUTH_PATH = f"{_CONFIG_MAPS}/aws-auth"
 def parse(data: Mapping[str, str], key: str) -> list[Any]:
     """One of the ConfigMap's lists. As on EKS, a malformed one maps nobody."""
     try:
-        items = YAML(typ="safe").load(data.get(key, ""))
+        items = YAML(typ="safe", pure=True).load(data.get(key, ""))
     except YAMLError:
         return []
     return items if isinstance(items, list) else []

@@ -76,7 +76,7 @@ def _configure(call: Call, cluster: Cluster, addon: Document) -> None:
 
 def _check_configuration(text: str) -> None:
     try:
-        values = YAML(typ="safe").load(text)
+        values = YAML(typ="safe", pure=True).load(text)
     except YAMLError:
         values = None
     if not isinstance(values, dict):

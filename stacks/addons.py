@@ -9,6 +9,7 @@ from cdktf_cdktf_provider_aws.eks_pod_identity_association import EksPodIdentity
 from constructs_lib.catalog import addon_entry
 from constructs_lib.catalog.roles import with_default_role
 from constructs_lib.cluster.addon import Addon
+from constructs_lib.terraform.arguments import arguments_of
 from constructs_lib.terraform.dependencies import Dependency
 from stacks.base import PlatformStack
 
@@ -36,7 +37,7 @@ def has_role_from_program(stack: PlatformStack, name: str, addon: Addon) -> bool
     """Whether the program gave the add-on's service account an IAM role by its own resources or arguments."""
     if addon._other_associations():
         return True
-    [arguments] = addon.addon.to_terraform()["resource"]["aws_eks_addon"].values()
+    arguments = arguments_of(addon.addon)
     if arguments.get("service_account_role_arn") or len(arguments.get("pod_identity_association") or ()) > 1:
         return True
     entry = addon_entry(name)

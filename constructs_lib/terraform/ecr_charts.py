@@ -14,6 +14,7 @@ from cdktf_cdktf_provider_helm.release import Release
 from constructs import IConstruct
 
 from constructs_lib.facts.registries import EcrNamespace
+from constructs_lib.terraform.arguments import arguments_of
 
 ChartUser = Release | DataHelmTemplate
 
@@ -29,8 +30,8 @@ class TakesEcrPlugin(Protocol):
 class DownloadFromEcr:
     """An aspect, since a program may make the provider after the release.
 
-    With a provider that `helm_provider` didn't make, the release keeps its `oci://` address and Helm's own logins.
-    So it does if a program changes the repository, chart or version, which the plugin's address would overrule.
+    The release keeps its `oci://` address and Helm's own logins in two cases: if `helm_provider` didn't make its
+    provider, and if a program changed its repository, chart or version. The plugin's address would undo that change.
     """
 
     def __init__(self, namespace: EcrNamespace, repository: str, chart: str, version: str) -> None:
@@ -53,7 +54,5 @@ class DownloadFromEcr:
             node.reset_repository()
 
     def _is_changed(self, user: ChartUser) -> bool:
-        """By an attribute or by an override."""
-        [by_type] = user.to_terraform().values()
-        [arguments] = by_type[user.terraform_resource_type].values()
+        arguments = arguments_of(user)
         return any(arguments.get(name) != value for name, value in self._given.items())

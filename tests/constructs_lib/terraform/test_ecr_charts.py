@@ -314,3 +314,20 @@ def test_a_programs_later_choice_of_chart_stands(name, value, by_override, tmp_p
     release = synthesized(tmp_path, identity=Identity(), change=change).one("helm_release")
     expected = {"repository": MIRROR, "chart": "web", "version": "1.2.3", name: value}
     assert {key: release.get(key) for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("method", "id", "block"),
+    [("import_from", "kube-system/web", "import"), ("move_from_id", "helm_release.old", "moved")],
+)
+def test_an_imported_or_moved_release_uses_the_plugin_too(method, id, block, tmp_path):
+    stack = synthesized(tmp_path, identity=Identity(), change=lambda release: getattr(release, method)(id))
+    assert len(stack.json[block]) == 1
+    assert stack.one("helm_release")["chart"] == f"ecr://{HOST}/team/charts/web:1.2.3"
+
+
+def test_a_release_that_moved_away_leaves_only_its_moved_block(tmp_path):
+    stack = synthesized(
+        tmp_path, identity=Identity(), change=lambda each: each.move_to_id("helm_release.new")
+    )
+    assert (stack.all("helm_release"), len(stack.json["moved"])) == ({}, 1)
